@@ -1,0 +1,3 @@
+from castlist.pipelines.cli import main
+
+main()

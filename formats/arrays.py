@@ -1,0 +1,73 @@
+"""Records of arrays as .npz files, which load no code."""
+
+import dataclasses
+import io
+import typing
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+
+from castlist.formats import storage
+
+Record = TypeVar("Record")
+
+
+def write_arrays(uri: str, arrays: Mapping[str, Any]) -> None:
+    buffer = io.BytesIO()
+    np.savez(buffer, allow_pickle=False, **arrays)
+    storage.write_bytes(uri, buffer.getvalue())
+
+
+@contextmanager
+def open_arrays(uri: str) -> Iterator[Mapping[str, Any]]:
+    """Each array is read only when it is asked for."""
+    with storage.open_read(uri) as file, np.load(file, allow_pickle=False) as arrays:
+        yield arrays
+
+
+def flatten(record: Any, prefix: str = "") -> dict[str, Any]:
+    """A dataclass of arrays, numbers, strings and such dataclasses, by dotted name. Fields that are None are left out."""
+    arrays = {}
+    for field in dataclasses.fields(record):
+        value = getattr(record, field.name)
+        if dataclasses.is_dataclass(value):
+            arrays |= flatten(value, f"{prefix}{field.name}.")
+        elif value is not None:
+            arrays[prefix + field.name] = value
+    return arrays
+
+
+def unflatten(kind: type[Record], arrays: Mapping[str, Any], prefix: str = "") -> Record:
+    values: dict[str, Any] = {}
+    for name, nested in _fields(kind):
+        path = prefix + name
+        if nested and any(key.startswith(f"{path}.") for key in arrays):
+            values[name] = unflatten(nested, arrays, f"{path}.")
+        elif path in arrays:
+            value = arrays[path]
+            values[name] = value if value.ndim else value.item()
+        else:
+            values[name] = None
+    return kind(**values)
+
+
+def write_record(uri: str, record: Any) -> None:
+    write_arrays(uri, flatten(record))
+
+
+def read_record(uri: str, kind: type[Record], prefix: str = "") -> Record:
+    with open_arrays(uri) as arrays:
+        return unflatten(kind, arrays, prefix)
+
+
+@cache
+def _fields(kind: Any) -> list[tuple[str, Any]]:
+    """Each field's name, with its dataclass if it holds one."""
+    hints = typing.get_type_hints(kind)
+    options = {
+        field.name: (hints[field.name], *typing.get_args(hints[field.name])) for field in dataclasses.fields(kind)
+    }
+    return [(name, next(filter(dataclasses.is_dataclass, kinds), None)) for name, kinds in options.items()]

@@ -1,0 +1,1 @@
+"""Records and algorithms on arrays. No Beam, and no corpus I/O."""

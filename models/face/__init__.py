@@ -1,0 +1,1 @@
+"""Finding, tracking, clustering and naming faces."""

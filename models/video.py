@@ -1,0 +1,20 @@
+"""A video as the user listed it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Video:
+    video_id: str
+    uri: str
+    title: str
+    source_id: str  # clips cut from one recording share it
+    tags: tuple[str, ...] = ()
+    description: str = ""
+    cast: tuple[str, ...] = ()
+    channel: str = ""
+    upload_date: str = ""
+    sound_uri: str | None = None  # where the sound is a file of its own
+    size_bytes: int = 0
+    extra: tuple[tuple[str, str], ...] = ()  # the user's other columns
+    problem: str | None = None  # found while listing; the video then gets a `failed` row without being opened

@@ -1,0 +1,1 @@
+"""Speech features, speakers and voice models."""

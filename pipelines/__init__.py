@@ -1,0 +1,1 @@
+"""The graphs, their options, the command line and the report."""

@@ -1,0 +1,1 @@
+"""Thin Beam transforms around the functions of `models` and `formats`."""
