@@ -1,0 +1,87 @@
+"""The i-vector back end: length normalisation, then LDA and PLDA where there are enough speakers, else the cosine."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from castlist.models.arrays import Floats, unit
+from castlist.models.voice.backends import Utterance
+from castlist.models.voice.gmm import Gmm
+from castlist.models.voice.plda import Plda, fit_plda, lda_axes
+from castlist.models.voice.total_variability import TotalVariability, fit_variability, whitened_offsets
+
+LEAST_SESSIONS = 8  # fewer leave a rank too small to tell anyone apart
+RANK = 100
+SESSIONS_PER_RANK = 2
+PASSES = 3
+PLDA_LEAST_SPEAKERS = 50  # with two sessions or more; LDA keeps fewer directions than there are speakers
+
+
+@dataclass(frozen=True)
+class Session:
+    """One utterance's statistics under the UBM."""
+
+    speaker: str | None  # None if unlabelled
+    counts: Floats  # (C,)
+    sums: Floats  # (C, D)
+
+
+@dataclass(frozen=True)
+class IVector:
+    ubm: Gmm
+    variability: TotalVariability
+    centre: Floats  # (R,)
+    plda: Plda | None = None
+    name: ClassVar[str] = "ivector"
+
+    def embed(self, counts: Floats, sums: Floats) -> Floats:
+        """One utterance's vector, ready to be averaged and scored."""
+        ivector = self.variability.ivectors(counts[None], whitened_offsets(self.ubm, counts, sums)[None])[0]
+        normalised = unit(ivector - self.centre)
+        return self.plda.project(normalised) if self.plda else normalised
+
+    def summarise(self, utterance: Utterance) -> Floats:
+        """The vector, then a 1 that counts utterances."""
+        return np.append(self.embed(utterance.aligned.counts, utterance.aligned.sums), 1.0)
+
+    def enrol(self, total: Floats) -> Floats:
+        return self.plda.enrol(total[:-1] / total[-1], total[-1]) if self.plda else unit(total[:-1])
+
+    def probe(self, summary: Floats) -> Floats:
+        """The vector whose product with a model is the score of one summarised utterance."""
+        return self.plda.probe(summary[:-1]) if self.plda else summary[:-1]
+
+    def score(self, models: Floats, utterance: Utterance) -> Floats:
+        return models @ self.probe(self.summarise(utterance))
+
+
+def train_ivector(ubm: Gmm, sessions: Sequence[Session], seed: int) -> IVector | None:
+    """None if there are too few sessions. Training draws nothing at random, so every seed gives the same model."""
+    if len(sessions) < LEAST_SESSIONS:
+        return None
+    counts = np.array([session.counts for session in sessions], np.float64)
+    offsets = np.empty((len(sessions), *ubm.means.shape), np.float32)
+    for row, session in enumerate(sessions):
+        offsets[row] = whitened_offsets(ubm, session.counts, session.sums)
+    variability = fit_variability(counts, offsets, min(RANK, len(sessions) // SESSIONS_PER_RANK), PASSES)
+    ivectors = variability.ivectors(counts, offsets)
+    centre = ivectors.mean(0)
+    plda = _speaker_space(unit(ivectors - centre), [session.speaker for session in sessions])
+    return IVector(ubm, variability, centre, plda)
+
+
+def _speaker_space(vectors: Floats, speakers: Sequence[str | None]) -> Plda | None:
+    """PLDA after LDA, folded into one projection; None without enough speakers who were heard twice."""
+    sizes = Counter(speakers)
+    rows = [row for row, speaker in enumerate(speakers) if speaker is not None and sizes[speaker] > 1]
+    names, numbers = np.unique([str(speakers[row]) for row in rows], return_inverse=True)
+    if len(names) < PLDA_LEAST_SPEAKERS or len(rows) - len(names) < 2 * vectors.shape[1]:
+        return None
+    labelled = vectors[rows]
+    axes = lda_axes(labelled, numbers, len(names) - 1)
+    plda = fit_plda(labelled @ axes, numbers)
+    mean = np.mean([labelled[numbers == number].mean(0) for number in range(len(names))], axis=0)
+    return replace(plda, mean=mean, axes=axes @ plda.axes)
