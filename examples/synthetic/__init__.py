@@ -1,0 +1,1 @@
+"""Drawn people with synthetic voices, filmed in small videos whose truth is known by construction."""
