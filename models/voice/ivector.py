@@ -1,8 +1,7 @@
 """The i-vector back end: length normalisation, then LDA and PLDA where there are enough speakers, else the cosine."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -10,14 +9,16 @@ import numpy as np
 from castlist.models.arrays import Floats, unit
 from castlist.models.voice.backends import Utterance
 from castlist.models.voice.gmm import Gmm
-from castlist.models.voice.plda import Plda, fit_plda, lda_axes
+from castlist.models.voice.plda import Plda, fit_plda
 from castlist.models.voice.total_variability import TotalVariability, fit_variability, whitened_offsets
 
 LEAST_SESSIONS = 8  # fewer leave a rank too small to tell anyone apart
-RANK = 100
-SESSIONS_PER_RANK = 2
-PASSES = 3
+RANK = 100  # a sample of a few thousand sessions supports no more
+SESSIONS_PER_RANK = 2  # a smaller sample gets a smaller rank
+PASSES = 3  # of EM, which starts near its optimum
 PLDA_LEAST_SPEAKERS = 50  # with two sessions or more; LDA keeps fewer directions than there are speakers
+# T fits its own sessions better than new ones, so PLDA would trust directions that only they have.
+PLDA_SHRINKAGE = 0.3
 
 
 @dataclass(frozen=True)
@@ -74,14 +75,9 @@ def train_ivector(ubm: Gmm, sessions: Sequence[Session], seed: int) -> IVector |
 
 
 def _speaker_space(vectors: Floats, speakers: Sequence[str | None]) -> Plda | None:
-    """PLDA after LDA, folded into one projection; None without enough speakers who were heard twice."""
-    sizes = Counter(speakers)
-    rows = [row for row, speaker in enumerate(speakers) if speaker is not None and sizes[speaker] > 1]
-    names, numbers = np.unique([str(speakers[row]) for row in rows], return_inverse=True)
-    if len(names) < PLDA_LEAST_SPEAKERS or len(rows) - len(names) < 2 * vectors.shape[1]:
+    """None without enough speakers who were heard twice."""
+    rows = [row for row, speaker in enumerate(speakers) if speaker is not None]
+    _, numbers, sizes = np.unique([str(speakers[row]) for row in rows], return_inverse=True, return_counts=True)
+    if (sizes > 1).sum() < PLDA_LEAST_SPEAKERS:
         return None
-    labelled = vectors[rows]
-    axes = lda_axes(labelled, numbers, len(names) - 1)
-    plda = fit_plda(labelled @ axes, numbers)
-    mean = np.mean([labelled[numbers == number].mean(0) for number in range(len(names))], axis=0)
-    return replace(plda, mean=mean, axes=axes @ plda.axes)
+    return fit_plda(vectors[rows], numbers, PLDA_SHRINKAGE).lda(len(sizes) - 1)

@@ -1,4 +1,4 @@
-"""LDA, and two-covariance PLDA: a vector is the mean, plus its speaker's offset, plus noise of its own."""
+"""Two-covariance PLDA, and LDA: a vector is the mean, plus its speaker's offset, plus noise of its own."""
 
 from dataclasses import dataclass
 
@@ -33,17 +33,14 @@ class Plda:
     def probe(self, projected: Floats) -> Floats:
         return np.concatenate([projected, projected**2, [1.0]])
 
-
-def lda_axes(vectors: Floats, speakers: Ints, dimensions: int) -> Floats:
-    """(D, dimensions) the directions that best tell speakers, numbered from 0, apart."""
-    sizes, centres, scatter = _groups(vectors, speakers)
-    offsets = centres - vectors.mean(0)
-    axes: Floats = eigh((offsets.T * sizes) @ offsets / len(vectors), scatter / len(vectors))[1]
-    return axes[:, ::-1][:, :dimensions]
+    def lda(self, dimensions: int) -> "Plda":
+        """Only the axes along which speakers differ most, relative to the noise."""
+        kept = np.argsort(-self.between, kind="stable")[:dimensions]
+        return Plda(self.mean, self.axes[:, kept], self.between[kept])
 
 
-def fit_plda(vectors: Floats, speakers: Ints, passes: int = PASSES) -> Plda:
-    """By EM, for speakers numbered from 0."""
+def fit_plda(vectors: Floats, speakers: Ints, shrinkage: float = 0.0, passes: int = PASSES) -> Plda:
+    """By EM, for speakers numbered from 0. `shrinkage` moves both covariances that share of the way to spheres."""
     sizes, centres, scatter = _groups(vectors, speakers)
     mean = centres.mean(0)
     between = within = np.eye(vectors.shape[1])
@@ -57,8 +54,13 @@ def fit_plda(vectors: Floats, speakers: Ints, passes: int = PASSES) -> Plda:
         between = back @ (offsets.T @ offsets + np.diag(uncertainty.sum(0))) @ back.T / len(sizes)
         unexplained = (residuals.T * sizes) @ residuals + np.diag(sizes @ uncertainty)
         within = (scatter + back @ unexplained @ back.T) / len(vectors)
-    variances, axes = eigh(between, within)
+    variances, axes = eigh(_shrunk(between, shrinkage), _shrunk(within, shrinkage))
     return Plda(mean, axes, np.maximum(variances, 0))
+
+
+def _shrunk(covariance: Floats, share: float) -> Floats:
+    shrunk: Floats = (1 - share) * covariance + share * covariance.diagonal().mean() * np.eye(len(covariance))
+    return shrunk
 
 
 def _groups(vectors: Floats, speakers: Ints) -> tuple[Ints, Floats, Floats]:

@@ -71,7 +71,8 @@ def initial_variability(counts: Floats, offsets: Floats, rank: int) -> TotalVari
 
     def supervectors(b: slice) -> Floats:
         weights = np.sqrt(typical[b]) / (counts[:, b] + START_RELEVANCE)
-        return (offsets[:, b] * weights[..., None]).reshape(n, -1)
+        weighted: Floats = offsets[:, b] * weights[..., None]
+        return weighted.reshape(n, -1)
 
     gram = sum(part @ part.T for part in map(supervectors, _blocks(n_components)))
     _, axes = eigh(gram, subset_by_index=(n - rank, n - 1))
