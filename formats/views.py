@@ -52,6 +52,9 @@ class Views:
         (row,) = self.rows(sql, **parameters)
         return row
 
+    def column(self, sql: str) -> list[Any]:
+        return [value for (value,) in self.connection.execute(sql).fetchall()]
+
     def require(self, tables: Iterable[str], purpose: str) -> None:
         if missing := [table for table in tables if table not in self.tables]:
             raise CastlistError(

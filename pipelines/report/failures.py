@@ -12,7 +12,7 @@ SELECT status, count(*) AS n_videos,
        arg_min({video_id: video_id, uri: uri, reason: reason}, video_id, $most) AS examples
 FROM (
     SELECT video_id, uri, status, left(coalesce(reason, 'No reason was recorded.'), $characters) AS reason,
-           left(regexp_replace(coalesce(videos.reason, ''), '\S*/\S+|\b\d+(\.\d+)?\b', '…', 'g'), $characters) AS pattern
+           left(regexp_replace(videos.reason, '\S*/\S+|\b\d+(\.\d+)?\b', '…', 'g'), $characters) AS pattern
     FROM videos WHERE status != 'ok'
 )
 GROUP BY status, pattern ORDER BY n_videos DESC, status, pattern

@@ -20,7 +20,7 @@ _PEOPLE = """
 SELECT person, left(coalesce(name, person), $characters) AS name, enrolled, left(reason, $characters) AS reason,
        has_face, has_voice, n_videos AS n_learned_from, round(speech_s, 1) AS speech_s,
        coalesce(n_found_in, 0) AS n_found_in,
-       round(coalesce(seen_s, 0), 1) AS seen_s, round(coalesce(speaking_s, 0), 1) AS speaking_s
+       round(coalesce(seen_s, 0), 3) AS seen_s, round(coalesce(speaking_s, 0), 3) AS speaking_s
 FROM people LEFT JOIN (
     SELECT person, count(*) AS n_found_in, sum(seen_s) AS seen_s, sum(speaking_s) AS speaking_s
     FROM (
@@ -29,7 +29,7 @@ FROM people LEFT JOIN (
         FROM appearances GROUP BY person, video_id
     ) GROUP BY person
 ) USING (person)
-ORDER BY round(coalesce(seen_s, 0) + coalesce(speaking_s, 0), 1) DESC, person
+ORDER BY round(coalesce(seen_s, 0) + coalesce(speaking_s, 0), 3) DESC, person
 """
 _ERROR_RATES = """
 SELECT person, backend, mapping, round(eer, 4) AS eer, round(eer_low, 4) AS low, round(eer_high, 4) AS high,

@@ -16,7 +16,7 @@ SELECT doubt.video_id, doubt.person, doubt.kind, round(doubt.score, 3) AS score,
 FROM ({_NAMINGS} ORDER BY score, video_id, person, kind, label LIMIT $most) AS doubt
 JOIN appearances AS span ON span.video_id = doubt.video_id AND span.person = doubt.person AND span.kind = doubt.kind
      AND span.label IS NOT DISTINCT FROM doubt.label
-JOIN videos ON videos.video_id = doubt.video_id
+JOIN (SELECT video_id, title, uri, sound_uri FROM videos) AS videos ON videos.video_id = doubt.video_id
 QUALIFY row_number() OVER (
     PARTITION BY doubt.video_id, doubt.person, doubt.kind, doubt.label ORDER BY end_s - start_s DESC, start_s
 ) = 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from castlist.formats.spans import create_spans
 from castlist.formats.views import Row, Views
 from castlist.pipelines.report.room import TEXT_CHARACTERS, VIDEOS_BYTES, Room
 
@@ -9,50 +10,39 @@ MOST_VIDEOS = 10_000
 MOST_LANES = 40
 PIXELS = 1000  # a gap under one part in this many of a video could not be seen, so it is closed
 
-_EMPTY_APPEARANCES = (
-    "SELECT '' AS video_id, '' AS person, '' AS kind, '' AS label, 0.0 AS start_s, 0.0 AS end_s LIMIT 0"
-)
-
 # Those under review come first, then everyone's main video, then everyone's second.
 _CHOSEN = """
 CREATE TABLE chosen AS
 SELECT video_id, left(title, $characters) AS title, uri, sound_uri, round(duration_s, 2) AS duration_s, status,
        left(reason, $characters) AS reason, split, copy_of,
-       row_number() OVER (ORDER BY video_id IN (SELECT unnest($first::VARCHAR[])) DESC, rank, video_id) AS place
+       row_number() OVER (ORDER BY video_id IN (SELECT unnest($first::VARCHAR[])) DESC, main.rank, video_id) AS place
 FROM videos LEFT JOIN (
     SELECT video_id, min(rank) AS rank FROM (
         SELECT video_id,
-               row_number() OVER (PARTITION BY person ORDER BY round(sum(end_s - start_s), 1) DESC, video_id) AS rank
-        FROM named GROUP BY person, video_id
+               row_number() OVER (PARTITION BY person ORDER BY round(sum(end_s - start_s), 3) DESC, video_id) AS rank
+        FROM named_spans GROUP BY person, video_id
     ) GROUP BY video_id
-) USING (video_id)
+) AS main USING (video_id)
 WHERE status != 'failed' ORDER BY place LIMIT $most
 """
 # A voice with no name shares the lane of the unnamed face whose lips follow it.
 _LANES = """
-WITH known AS (SELECT * FROM named SEMI JOIN chosen USING (video_id)),
-faces AS (
-    SELECT video_id, face, start_s, end_s FROM face_tracks SEMI JOIN chosen USING (video_id)
-    ANTI JOIN (SELECT video_id, label AS face FROM known WHERE kind = 'on_screen') USING (video_id, face)
-),
-voices AS (
-    SELECT video_id, speaker, start_s, end_s FROM speaker_turns SEMI JOIN chosen USING (video_id)
-    ANTI JOIN (SELECT video_id, label AS speaker FROM known WHERE kind = 'speaking') USING (video_id, speaker)
-),
+WITH shown AS (FROM spans SEMI JOIN chosen USING (video_id)),
 talking AS (
-    SELECT video_id, speaker, min(face) AS face FROM associations SEMI JOIN faces USING (video_id, face)
+    SELECT video_id, 'speaking' AS kind, speaker AS label, min(face) AS face FROM associations
+    SEMI JOIN (SELECT video_id, label AS face FROM shown WHERE person IS NULL AND kind = 'on_screen')
+    USING (video_id, face)
     WHERE mapping = 'lip_sync' GROUP BY video_id, speaker
 ),
-spans AS (
-    SELECT video_id, person, NULL AS label, kind = 'on_screen' AS seen, start_s, end_s FROM known
-    UNION ALL SELECT video_id, NULL, face, true, start_s, end_s FROM faces
-    UNION ALL SELECT video_id, NULL, coalesce(face, speaker), false, start_s, end_s
-    FROM voices LEFT JOIN talking USING (video_id, speaker)
+placed AS (
+    SELECT video_id, person, if(person IS NULL, coalesce(face, label), NULL) AS label, kind = 'on_screen' AS seen,
+           start_s, end_s
+    FROM shown LEFT JOIN talking USING (video_id, kind, label)
 ),
 lanes AS (
-    SELECT video_id, person, label, round(sum(end_s - start_s), 1) AS total_s,
+    SELECT video_id, person, label, round(sum(end_s - start_s), 3) AS total_s,
            list([start_s, end_s]) FILTER (seen) AS seen, list([start_s, end_s]) FILTER (NOT seen) AS speaks
-    FROM spans GROUP BY video_id, person, label
+    FROM placed GROUP BY video_id, person, label
 )
 SELECT chosen.* EXCLUDE (place), lanes FROM chosen LEFT JOIN (
     SELECT video_id, list({person: person, label: label, seen: seen, speaks: speaks}
@@ -66,8 +56,7 @@ def videos(views: Views, first: list[str], room: Room) -> list[Row]:
     """As many as fit, starting with the ids in `first`. A lane's spans are flat: start, end, start, end."""
     if not {"speaker_turns", "face_tracks", "associations"} <= views.tables:
         return []
-    named = "FROM appearances" if "appearances" in views.tables else _EMPTY_APPEARANCES
-    views.connection.execute(f"CREATE VIEW named AS {named}")
+    create_spans(views)
     views.connection.execute(_CHOSEN, {"first": first, "most": MOST_VIDEOS, "characters": TEXT_CHARACTERS})
     return room.fit(
         "videos",

@@ -1,0 +1,67 @@
+"""Finds, in the tables, the clips of speech that obey the quality rules."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from castlist.formats.exports.tokens import IN_FILE_NAME, IN_SPEAKER, tokens
+from castlist.formats.views import Row, Views
+from castlist.models.mining import Clip, clean_speech
+from castlist.models.timeline import Spans
+
+# One row for each person in each video that is no re-upload. Any voice but their own is another's, named or not.
+_SPEECH = """
+WITH wanted AS (
+    SELECT video_id, person, list([start_s, end_s]) AS own, list(DISTINCT label) AS labels FROM appearances
+    WHERE kind = 'speaking' AND score >= $min_score AND (lip_sync IS NOT NULL OR $off_screen)
+      AND person IN (SELECT person FROM exported)
+    GROUP BY video_id, person
+), seen AS (
+    SELECT video_id, person, list([start_s, end_s]) AS on_screen FROM appearances
+    WHERE kind = 'on_screen' GROUP BY video_id, person
+), heard AS (
+    SELECT video_id, list({label: speaker, span: [start_s, end_s]}) AS turns FROM speaker_turns
+    GROUP BY video_id
+), named AS (
+    SELECT video_id, list({person: person, span: [start_s, end_s]}) AS voices FROM appearances
+    WHERE kind = 'speaking' GROUP BY video_id
+)
+SELECT video_id, source_id, wanted.person, coalesce(name, wanted.person) AS name, own, on_screen,
+       [turn.span FOR turn IN turns IF NOT list_contains(labels, turn.label)] AS other_labels,
+       [voice.span FOR voice IN voices IF voice.person != wanted.person] AS other_people
+FROM wanted LEFT JOIN seen USING (video_id, person) LEFT JOIN heard USING (video_id) JOIN named USING (video_id)
+JOIN (SELECT video_id, coalesce(source_id, video_id) AS source_id FROM videos WHERE copy_of IS NULL) USING (video_id)
+LEFT JOIN people ON people.person = wanted.person
+ORDER BY video_id, wanted.person
+"""
+
+
+@dataclass(frozen=True)
+class ClipRules:
+    shortest_s: float
+    longest_s: float
+    min_score: float
+    off_screen: bool  # also take speech that no face on screen confirms
+
+
+def mine_clips(views: Views, rules: ClipRules) -> list[Clip]:
+    """Of the people in the view `exported`, in order of video."""
+    speakers = tokens(views.column("SELECT person FROM people"), IN_SPEAKER)
+    sources = tokens(views.column("SELECT coalesce(source_id, video_id) FROM videos"), IN_FILE_NAME)
+    clips, numbers = [], Counter[str]()
+    for row in views.rows(_SPEECH, min_score=rules.min_score, off_screen=rules.off_screen):
+        folder = f"{speakers[row['person']]}/{sources[row['source_id']]}"
+        others = _spans(row, "other_labels", "other_people")
+        on_screen = None if rules.off_screen else _spans(row, "on_screen")
+        for start_s, end_s in clean_speech(
+            _spans(row, "own"), others, on_screen, rules.shortest_s, rules.longest_s
+        ).tolist():
+            numbers[folder] += 1
+            path = f"{folder}/{numbers[folder]:05}.wav"
+            clips.append(Clip(path, row["person"], row["name"], row["video_id"], row["source_id"], start_s, end_s))
+    return clips
+
+
+def _spans(row: Row, *columns: str) -> Spans:
+    return np.array([span for column in columns for span in row[column] or []], float).reshape(-1, 2)

@@ -1,0 +1,67 @@
+"""Which stretches of speech make clean clips of one person, and which pairs of clips make a trial list."""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from castlist.models import timeline
+from castlist.models.timeline import Spans
+
+CLEARANCE_S = 0.25  # from anyone else's speech, because the edges of a turn are uncertain by about this much
+CUT_S = 0.5  # a face lost for less than this, as at a change of camera, counts as staying on screen
+TRIALS_OF_EACH_KIND = 4  # for each clip, as in VoxCeleb1's list
+
+
+@dataclass(frozen=True)
+class Clip:
+    path: str  # speaker/source/number.wav
+    person: str
+    name: str
+    video_id: str
+    source_id: str
+    start_s: float
+    end_s: float
+
+    @property
+    def speaker(self) -> str:
+        return self.path.partition("/")[0]
+
+
+def clean_speech(own: Spans, others: Spans, on_screen: Spans | None, shortest_s: float, longest_s: float) -> Spans:
+    """The parts of `own` that are clear of `others` and within `on_screen`, with long ones cut into equal pieces."""
+    spans = timeline.subtract(timeline.merge(own), timeline.merge(others + np.array([-CLEARANCE_S, CLEARANCE_S])))
+    if on_screen is not None:
+        spans = timeline.intersect(spans, timeline.merge(on_screen, CUT_S))
+    edges = (np.linspace(start, end, math.ceil((end - start) / longest_s) + 1).round(3) for start, end in spans)
+    pieces = np.concatenate([timeline.NO_SPANS, *(np.column_stack([cuts[:-1], cuts[1:]]) for cuts in edges)])
+    long_enough: Spans = pieces[(pieces[:, 1] - pieces[:, 0]).round(3) >= shortest_s]
+    return long_enough
+
+
+def draw_trials(clips: Sequence[Clip], seed: int) -> Iterator[tuple[bool, Clip, Clip]]:
+    """As many impostors as targets, with no pair twice. A pair never shares a source, whose room would give it away."""
+    everyone = sorted(clips, key=lambda clip: clip.path)
+    by_person = defaultdict(list)
+    for clip in everyone:
+        by_person[clip.person].append(clip)
+    generator = random.Random(seed)
+    drawn: set[frozenset[str]] = set()
+
+    def partners(clip: Clip, pool: list[Clip], is_target: bool) -> list[Clip]:
+        return [
+            other
+            for other in generator.sample(pool, min(len(pool), 10 * TRIALS_OF_EACH_KIND))
+            if (other.person == clip.person) == is_target
+            and other.source_id != clip.source_id
+            and frozenset([clip.path, other.path]) not in drawn
+        ][:TRIALS_OF_EACH_KIND]
+
+    for clip in everyone:
+        same, different = partners(clip, by_person[clip.person], True), partners(clip, everyone, False)
+        for target, impostor in zip(same, different, strict=False):
+            drawn |= {frozenset([clip.path, target.path]), frozenset([clip.path, impostor.path])}
+            yield from [(True, clip, target), (False, clip, impostor)]
