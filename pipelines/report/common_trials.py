@@ -2,52 +2,51 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from castlist.formats.views import Row, Views
-from castlist.models.arrays import Bools, Floats
-from castlist.models.metrics.detection import ScoreCounts
 
 FEWEST_TARGETS = 3  # with fewer, one trial moves a person's miss rate by half or more
 
-_COMMON = """
-SELECT dense_rank() OVER (ORDER BY person) AS person, is_target, {scores}
-FROM trials WHERE backend = $backend GROUP BY trials.person, video_id, is_target
-HAVING count(score) FILTER (list_contains($mappings, mapping)) = len($mappings)
-ORDER BY 1
+# The EER of models.metrics.detection, whose import would double the time of a small report. Each distinct score is
+# one straight step of the ROC curve, and exactly one step crosses miss = false alarm. Pooled rows have no person.
+_COMPARISON = """
+WITH scored AS NOT MATERIALIZED (
+    SELECT *, list_position($mappings, mapping) AS place FROM trials WHERE place IS NOT NULL AND score IS NOT NULL
+), common AS (
+    SELECT backend, person, video_id, is_target FROM scored
+    GROUP BY backend, person, video_id, is_target HAVING count(*) = len($mappings)
+    WINDOW own AS (PARTITION BY backend, person)
+    QUALIFY count(*) FILTER (is_target) OVER own BETWEEN $fewest AND count(*) OVER own - 1
+), steps AS (
+    SELECT backend, place, person, score, count(*) FILTER (is_target) AS t, count(*) FILTER (NOT is_target) AS i
+    FROM scored SEMI JOIN common USING (backend, person, video_id, is_target)
+    GROUP BY backend, place, score, ROLLUP (person)
+), curve AS (
+    SELECT backend, place, person, sum(t) OVER whole AS n_target, sum(i) OVER whole AS n_impostor,
+           sum(t) OVER rising / n_target AS miss, t / n_target AS miss_step,
+           (sum(t) OVER rising - n_target) * n_impostor + sum(i) OVER rising * n_target AS gap,
+           t * n_impostor + i * n_target AS gap_step
+    FROM steps WINDOW whole AS (PARTITION BY backend, place, person), rising AS (whole ORDER BY score)
+), rates AS (
+    SELECT backend, person, place, n_target, n_impostor, round(miss - miss_step * gap / gap_step, 9) AS eer
+    FROM curve WHERE gap - gap_step < 0 AND gap >= 0
+)
+SELECT * FROM (
+    SELECT backend, list(eer ORDER BY place) AS pooled, min(n_target) AS n_target, min(n_impostor) AS n_impostor
+    FROM rates WHERE person IS NULL GROUP BY backend
+) JOIN (
+    SELECT backend, list(eer ORDER BY place) AS median
+    FROM (SELECT backend, place, median(eer) AS eer FROM rates WHERE person IS NOT NULL GROUP BY backend, place)
+    GROUP BY backend
+) USING (backend) JOIN (
+    SELECT backend, count(*) AS n_people, count(*) FILTER (gain > 0) AS n_better, count(*) FILTER (gain < 0) AS n_worse
+    FROM (
+        SELECT backend, arg_min(eer, place) - arg_max(eer, place) AS gain FROM rates
+        WHERE person IS NOT NULL GROUP BY backend, person
+    ) GROUP BY backend
+) USING (backend) ORDER BY backend
 """
 
 
 def on_common_trials(views: Views, mappings: Sequence[str]) -> list[Row]:
     """For each back end: the median and pooled EER under each of `mappings`, over people with enough trials."""
-    backends = [row["backend"] for row in views.rows("SELECT DISTINCT backend FROM trials ORDER BY backend")]
-    return [{"backend": backend, **found} for backend in backends if (found := _compare(views, backend, mappings))]
-
-
-def _compare(views: Views, backend: str, mappings: Sequence[str]) -> Row | None:
-    columns = (f"any_value(score) FILTER (mapping = $mappings[{n + 1}]) AS score_{n}" for n in range(len(mappings)))
-    sql = _COMMON.format(scores=", ".join(columns))
-    trials = views.connection.execute(sql, {"backend": backend, "mappings": list(mappings)}).fetchnumpy()
-    person, is_target, *by_mapping = (np.asarray(column) for column in trials.values())
-    scores = np.column_stack(by_mapping)
-    each_persons = np.split(np.arange(len(person)), np.flatnonzero(np.diff(person)) + 1)
-    enough = [own for own in each_persons if FEWEST_TARGETS <= is_target[own].sum() < len(own)]
-    if not enough:
-        return None
-    rates = np.array([_equal_error_rates(scores[own], is_target[own]) for own in enough])
-    pooled = np.concatenate(enough)
-    gain = np.round(rates[:, 0] - rates[:, -1], 9)
-    return {
-        "median": np.median(rates, axis=0).tolist(),
-        "pooled": _equal_error_rates(scores[pooled], is_target[pooled]),
-        "n_people": len(enough),
-        "n_better": int((gain > 0).sum()),
-        "n_worse": int((gain < 0).sum()),
-        "n_target": int(is_target[pooled].sum()),
-        "n_impostor": int((~is_target[pooled]).sum()),
-    }
-
-
-def _equal_error_rates(scores: Floats, is_target: Bools) -> list[float]:
-    """One for each column of `scores`."""
-    return [curve.equal_error()[0] for column in scores.T if (curve := ScoreCounts.of(column, is_target).curve())]
+    return list(views.rows(_COMPARISON, mappings=list(mappings), fewest=FEWEST_TARGETS))

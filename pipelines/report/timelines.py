@@ -7,6 +7,7 @@ from castlist.formats.views import Row, Views
 from castlist.pipelines.report.room import TEXT_CHARACTERS, VIDEOS_BYTES, Room
 
 MOST_VIDEOS = 10_000
+MOST_HOURS = 2_000  # more spans than could fit, so that no more are gathered in memory
 MOST_LANES = 40
 PIXELS = 1000  # a gap under one part in this many of a video could not be seen, so it is closed
 
@@ -15,15 +16,18 @@ _CHOSEN = """
 CREATE TABLE chosen AS
 SELECT video_id, left(title, $characters) AS title, uri, sound_uri, round(duration_s, 2) AS duration_s, status,
        left(reason, $characters) AS reason, split, copy_of,
-       row_number() OVER (ORDER BY video_id IN (SELECT unnest($first::VARCHAR[])) DESC, main.rank, video_id) AS place
-FROM videos LEFT JOIN (
+       row_number() OVER priority AS place
+FROM (SELECT video_id, title, uri, sound_uri, duration_s, status, reason, split, copy_of FROM videos) AS videos
+LEFT JOIN (
     SELECT video_id, min(rank) AS rank FROM (
         SELECT video_id,
                row_number() OVER (PARTITION BY person ORDER BY round(sum(end_s - start_s), 3) DESC, video_id) AS rank
         FROM named_spans GROUP BY person, video_id
     ) GROUP BY video_id
 ) AS main USING (video_id)
-WHERE status != 'failed' ORDER BY place LIMIT $most
+WHERE status != 'failed'
+WINDOW priority AS (ORDER BY video_id IN (SELECT unnest($first::VARCHAR[])) DESC, main.rank, video_id)
+QUALIFY place <= $most AND coalesce(sum(videos.duration_s) OVER priority, 0) <= 3600 * $hours
 """
 # A voice with no name shares the lane of the unnamed face whose lips follow it.
 _LANES = """
@@ -57,7 +61,9 @@ def videos(views: Views, first: list[str], room: Room) -> list[Row]:
     if not {"speaker_turns", "face_tracks", "associations"} <= views.tables:
         return []
     create_spans(views)
-    views.connection.execute(_CHOSEN, {"first": first, "most": MOST_VIDEOS, "characters": TEXT_CHARACTERS})
+    views.connection.execute(
+        _CHOSEN, {"first": first, "most": MOST_VIDEOS, "hours": MOST_HOURS, "characters": TEXT_CHARACTERS}
+    )
     return room.fit(
         "videos",
         _with_lanes(views),

@@ -1,6 +1,7 @@
 """The error rates of each back end under each mapping."""
 
 from castlist.formats.views import Row, Views
+from castlist.pipelines.report.common_trials import FEWEST_TARGETS, on_common_trials
 
 # Best first: the verdict on a voice comes from the first pair that was scored.
 BACKENDS = ("neural", "gmm_ubm", "ivector")
@@ -30,8 +31,6 @@ def comparison(views: Views) -> Row | None:
     """The paper's two mappings, and then all three, each on the trials that all of those compared have scored."""
     if "trials" not in views.tables:
         return None
-    from castlist.pipelines.report.common_trials import FEWEST_TARGETS, on_common_trials  # imports numpy and scipy
-
     return {
         "fewest_targets": FEWEST_TARGETS,
         "paper": on_common_trials(views, ("none", "overlap")),

@@ -9,13 +9,13 @@ const linearAxis = (title, high, label) => {
   return { title, ticks, label, share: (value) => value / (steps * step) };
 };
 
-const rateAxis = (title, rates) =>
-  linearAxis(title, Math.max(0.1, ...rates), (rate) => percent(rate, 0));
+const rateAxis = (title, rates) => linearAxis(title, Math.max(0.1, ...rates), (rate) => percent(rate, 0));
 
 /** The normal deviate of a probability (Abramowitz and Stegun 26.2.23). */
 function probit(p) {
   const t = Math.sqrt(-2 * Math.log(Math.min(p, 1 - p)));
-  const z = t - (2.515517 + 0.802853 * t + 0.010328 * t * t) / (1 + 1.432788 * t + 0.189269 * t * t + 0.001308 * t ** 3);
+  const z =
+    t - (2.515517 + 0.802853 * t + 0.010328 * t * t) / (1 + 1.432788 * t + 0.189269 * t * t + 0.001308 * t ** 3);
   return p < 0.5 ? -z : z;
 }
 
@@ -82,4 +82,8 @@ const whiskers = (className, bars, width) =>
   });
 
 const legend = (entries) =>
-  h("ul.legend", null, entries.map(([className, text]) => h("li", null, h("i", { class: className }), text)));
+  h(
+    "ul.legend",
+    null,
+    entries.map(([className, text]) => h("li", null, h("i", { class: className }), text)),
+  );

@@ -21,7 +21,11 @@ function yesOrNo(claim) {
     drawTray();
   }
   const button = (answer, text) =>
-    h("button", { value: answer, "aria-pressed": answers.get(key)?.answer === answer, onclick: () => give(answer) }, text);
+    h(
+      "button",
+      { value: answer, "aria-pressed": answers.get(key)?.answer === answer, onclick: () => give(answer) },
+      text,
+    );
   const attributes = { role: "group", "aria-label": `Is this ${nameOf(claim.person)}?`, "data-key": key };
   return h("div.choice.answer", attributes, button("yes", "Yes"), button("no", "No"));
 }
@@ -30,7 +34,9 @@ function drawTray() {
   tray.hidden = !answers.size;
   replace(
     tray,
-    answersSaved ? h("span", null, "Saved. Run again with ", code("--corrections FILE")) : count(answers.size, "answer"),
+    answersSaved
+      ? h("span", null, "Saved. Run again with ", code("--corrections FILE"))
+      : count(answers.size, "answer"),
     h("button.primary", { onclick: saveCorrections }, "Save corrections.csv"),
   );
 }

@@ -56,14 +56,14 @@ function table(headings, rows, textColumns = 1) {
   return h("div.scroll", { tabindex: 0 }, h("table", null, head, h("tbody", null, body)));
 }
 
-/** Buttons of which at most one is pressed. `options` holds [value, label] pairs. */
+/** Buttons of which one is pressed. */
 function choice(label, options, chosen, onChoose) {
-  const buttons = options.map(([value, text]) => {
+  const buttons = options.map((value) => {
     const onclick = (event) => {
       for (const button of buttons) button.ariaPressed = button === event.currentTarget;
       onChoose(value);
     };
-    return h("button", { "aria-pressed": value === chosen, onclick }, text);
+    return h("button", { "aria-pressed": value === chosen, onclick }, value);
   });
   return h("div.choice", { role: "group", "aria-label": label }, buttons);
 }
@@ -101,7 +101,11 @@ function openDialog(title, ...children) {
   const close = h("button.close", { "aria-label": "Close", onclick: () => dialog.close() }, "×");
   const dialog = h(
     "dialog",
-    { "aria-label": title, onclose: () => dialog.remove(), onclick: ({ target }) => target === dialog && dialog.close() },
+    {
+      "aria-label": title,
+      onclose: () => dialog.remove(),
+      onclick: ({ target }) => target === dialog && dialog.close(),
+    },
     h("div.sheet", null, h("header", null, h("h2", null, userText(title)), close), children),
   );
   document.body.append(dialog);

@@ -1,6 +1,7 @@
 // The cast: a card for each enrolled person, and what to do about the rest.
 
-const faceImage = (face, name) => h("img", { src: `data:image/jpeg;base64,${face.jpeg}`, alt: `A key face of ${name}` });
+const faceImage = (face, name) =>
+  h("img", { src: `data:image/jpeg;base64,${face.jpeg}`, alt: `A key face of ${name}` });
 const initial = (name) => h("span.initial", { "aria-hidden": true }, [...name][0]);
 
 function portrait(id) {
@@ -9,7 +10,11 @@ function portrait(id) {
 }
 
 const verdictPill = ({ verdict }) =>
-  h(`span.pill.${verdict.replace(" ", "-")}`, { title: data.verdicts[verdict] }, verdict === "no voice" ? verdict : `${verdict} voice`);
+  h(
+    `span.pill.${verdict.replace(" ", "-")}`,
+    { title: data.verdicts[verdict] },
+    verdict === "no voice" ? verdict : `${verdict} voice`,
+  );
 
 const interval = ([, low, high]) => `${(100 * low).toFixed(0)}–${percent(high, 0)}`;
 
@@ -36,17 +41,19 @@ function keyFace(person, face) {
   const claim = { ...face, kind: "on_screen", person: person.person };
   const video = videoById.get(face.video_id);
   const image = faceImage(face, person.name);
-  const picture = video ? h("button", { title: titleOf(video), onclick: () => play(video, face.time_s, claim) }, image) : image;
+  const picture = video
+    ? h("button", { title: titleOf(video), onclick: () => play(video, face.time_s, claim) }, image)
+    : image;
   return h("li", null, picture, face.video_id && yesOrNo(claim));
 }
-
-const VOICE_ADVICE = ["Add a recording of them alone to the ", "voices", " column of the people file, or add videos in which they talk to the camera."];
 
 function openPerson(person) {
   const videos = data.videos.filter((video) => video.lanes.some((lane) => lane.person === person.person));
   const rates = data.systems.flatMap((system, at) => {
     const rate = person.eer[at];
-    return rate ? [[system.backend, system.mapping, percent(rate[0]), interval(rate), number(rate[3]), number(rate[4])]] : [];
+    return rate
+      ? [[system.backend, system.mapping, percent(rate[0]), interval(rate), number(rate[3]), number(rate[4])]]
+      : [];
   });
   openDialog(
     person.name,
@@ -56,18 +63,36 @@ function openPerson(person) {
       `Seen for ${length(person.seen_s)} and heard for ${length(person.speaking_s)} in ${count(person.n_found_in, "video")}. `,
       `Learned from ${count(person.n_learned_from ?? 0, "video")} and ${length(person.speech_s ?? 0)} of speech.`,
     ),
-    person.verdict && h("p", null, verdictPill(person), " ", data.verdicts[person.verdict], " ", userText(person.reason)),
-    ["no voice", "weak"].includes(person.verdict) && hint(VOICE_ADVICE[0], code(VOICE_ADVICE[1]), VOICE_ADVICE[2]),
+    person.verdict &&
+      h("p", null, verdictPill(person), " ", data.verdicts[person.verdict], " ", userText(person.reason)),
+    ["no voice", "weak"].includes(person.verdict) &&
+      hint(
+        "Add a recording of them alone under ",
+        code("voices"),
+        " in the people file, or videos in which they talk on screen.",
+      ),
     person.faces.length > 0 && [
       h("h3", null, "Is each of these the right person?"),
-      h("ul.key-faces", null, person.faces.map((face) => keyFace(person, face))),
+      h(
+        "ul.key-faces",
+        null,
+        person.faces.map((face) => keyFace(person, face)),
+      ),
     ],
     rates.length > 0 &&
-      h("details", null, h("summary", null, "Error rates by back end and mapping"),
-        table(["Back end", "Mapping", "EER", "95% interval", "Targets", "Impostors"], rates, 2)),
+      h(
+        "details",
+        null,
+        h("summary", null, "Error rates by back end and mapping"),
+        table(["Back end", "Mapping", "EER", "95% interval", "Targets", "Impostors"], rates, 2),
+      ),
     videos.length > 0 && [h("div.heading", null, h("h3", null, "Videos"), timelineLegend()), videoList(videos)],
     videos.length < person.n_found_in &&
-      h("p.left-out", null, `This page holds ${number(videos.length)} of their ${count(person.n_found_in, "video")}. For all, run: castlist query DIR appearances NAME`),
+      h(
+        "p.left-out",
+        null,
+        `This page holds ${number(videos.length)} of their ${count(person.n_found_in, "video")}. For all, run: castlist query DIR appearances NAME`,
+      ),
   );
 }
 
@@ -79,9 +104,20 @@ function notEnrolled() {
     h(
       "div.panel.missing",
       null,
-      h("div", null, h("h3", null, `Not enrolled: ${count(missing.length, "person", "people")}`),
-        hint("In the people file, give each a picture under ", code("photos"), ", or the spellings that titles use under ",
-          code("aliases"), ". Then repeat ", code("castlist run"), ": no video is decoded again.")),
+      h(
+        "div",
+        null,
+        h("h3", null, `Not enrolled: ${count(missing.length, "person", "people")}`),
+        hint(
+          "In the people file, give each a picture under ",
+          code("photos"),
+          ", or the spellings that titles use under ",
+          code("aliases"),
+          ". Then repeat ",
+          code("castlist run"),
+          ": no video is decoded again.",
+        ),
+      ),
       paged("ul", missing, row, 5),
     )
   );
@@ -93,7 +129,18 @@ function peopleSection() {
   const cards = (people) => paged("ul.cards", people, personCard, 24);
   const textOf = (person) => `${person.name} ${person.person} ${person.verdict}`;
   const { box, results } = searchable("Find a name or a verdict", enrolled, textOf, cards);
-  const verdicts = Object.entries(data.verdicts).filter(([verdict]) => enrolled.some((person) => person.verdict === verdict));
-  const key = h("ul.verdicts", null, verdicts.map(([verdict, meaning]) => h("li", null, verdictPill({ verdict }), meaning)));
-  return { title: "People", lead: "The faces that were learned for each name, most present first.", tool: box, body: [results, key, leftOut("people"), leftOut("faces")] };
+  const verdicts = Object.entries(data.verdicts).filter(([verdict]) =>
+    enrolled.some((person) => person.verdict === verdict),
+  );
+  const key = h(
+    "ul.verdicts",
+    null,
+    verdicts.map(([verdict, meaning]) => h("li", null, verdictPill({ verdict }), meaning)),
+  );
+  return {
+    title: "People",
+    lead: "The faces that were learned for each name, most present first.",
+    tool: box,
+    body: [results, key, leftOut("people"), leftOut("faces")],
+  };
 }

@@ -42,7 +42,11 @@ function play(video, seconds, claim) {
   );
 }
 
-const question = (claim) => ["Is this ", h("b", null, userText(nameOf(claim.person))), claim.kind === "speaking" ? " speaking?" : " on screen?"];
+const question = (claim) => [
+  "Is this ",
+  h("b", null, userText(nameOf(claim.person))),
+  claim.kind === "speaking" ? " speaking?" : " on screen?",
+];
 
 function soundBeside(media, path) {
   const sound = h("audio", { src: fileUrl(path) });

@@ -17,7 +17,11 @@ function reviewSection() {
   if (!data.review.length) return null;
   return {
     title: "Review",
-    lead: ["The least certain names come first. Answer some, save the file, and give it to the next run with ", code("--corrections"), "."],
+    lead: [
+      "The least certain names come first. Answer some, save the file, and give it to the next run with ",
+      code("--corrections"),
+      ".",
+    ],
     body: [h("div.panel.flush", null, paged("ul.rows", data.review, doubtRow, 8)), leftOut("review")],
   };
 }

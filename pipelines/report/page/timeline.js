@@ -1,6 +1,10 @@
 // Who is seen and who speaks in one video.
 
-const timelineLegend = () => legend([["block seen", "On screen"], ["block speaks", "Speaking"]]);
+const timelineLegend = () =>
+  legend([
+    ["block seen", "On screen"],
+    ["block speaks", "Speaking"],
+  ]);
 
 function spansPath(className, edges, top, bottom) {
   let d = "";
@@ -34,7 +38,8 @@ function timeline(video, onPick) {
     const label = h("span", { title: name }, userText(name));
     return h(lane.person == null ? "div.lane.unknown" : "div.lane", null, label, track);
   });
-  const more = video.more_lanes && hint(`${count(video.more_lanes, "more face or voice", "more faces or voices")} left out.`);
+  const more =
+    video.more_lanes && hint(`${count(video.more_lanes, "more face or voice", "more faces or voices")} left out.`);
   return h("div.timeline", null, lanes.length ? lanes : hint("No face or voice was found."), more);
 }
 
@@ -46,7 +51,12 @@ function videoRow(video) {
   ];
   const title = h("button.link", { onclick: () => play(video, 0) }, userText(titleOf(video)));
   const facts = h("p.facts", null, h("span", null, clock(video.duration_s ?? 0)), userText(video.video_id), tags);
-  return h("li.video", null, h("div", null, title, facts), timeline(video, (seconds) => play(video, seconds)));
+  return h(
+    "li.video",
+    null,
+    h("div", null, title, facts),
+    timeline(video, (seconds) => play(video, seconds)),
+  );
 }
 
 const videoList = (videos) => paged("ul.rows", videos, videoRow, 10);

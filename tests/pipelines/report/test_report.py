@@ -83,13 +83,15 @@ def test_a_voice_is_reliable_only_on_enough_trials(has_voice, rate, expected):
 @pytest.mark.parametrize(
     ("part", "mappings"), [("paper", ["none", "overlap"]), ("all", ["none", "overlap", "lip_sync"])]
 )
-def test_comparison_matches_pandas_and_scikit_learn(simulated, part, mappings):
+@pytest.mark.parametrize("decimals", [0, 4], ids=["many ties", "few ties"])
+def test_comparison_matches_pandas_and_scikit_learn(tables, tmp_path, part, mappings, decimals):
     def eer(trials, mapping):
         false_accept, accept, _ = roc_curve(trials.is_target, trials[mapping], drop_intermediate=False)
         return np.interp(0, false_accept + accept - 1, false_accept)
 
-    rows = report_of(simulated)[1]["comparison"][part]
-    trials = pd.read_parquet(f"{simulated}/trials")
+    rounded = tables["trials"] | {"score": np.round(tables["trials"]["score"].to_numpy(), decimals)}
+    rows = report_of(write_output(tmp_path, trials=rounded))[1]["comparison"][part]
+    trials = pd.read_parquet(tmp_path / "trials")
     assert [row["backend"] for row in rows] == ["gmm_ubm", "ivector", "neural"]
     for row in rows:
         scores = trials[trials.backend == row["backend"]]
