@@ -34,6 +34,7 @@ class Segments:
 @dataclass(frozen=True)
 class Spectra:
     mfcc: Floats  # (T, 13) for the whole sound, speech or not
+    long_mfcc: Floats | None = None  # the second paper's, if they were asked for
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,16 @@ class Tracks:
     key_tracks: Ints  # (K,) the track of each key face
     key_vectors: Floats  # (K, D) raw descriptors
     key_quality: Floats  # (K,) from 0 to 1
+
+    def first(self, count: int) -> "Tracks":
+        keys = self.key_tracks < count
+        return Tracks(
+            self.spans[:count],
+            self.boxes[:count],
+            self.key_tracks[keys],
+            self.key_vectors[keys],
+            self.key_quality[keys],
+        )
 
 
 @dataclass(frozen=True)

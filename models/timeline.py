@@ -1,6 +1,6 @@
 """Sets of times. `Spans` is an (N, 2) array of start and end seconds; results are sorted and disjoint."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -45,11 +45,28 @@ def intersect(a: Spans, b: Spans) -> Spans:
     counts = np.maximum(np.searchsorted(b[:, 0], a[:, 1]) - first, 0)
     of_a, of_b = np.repeat(np.arange(len(a)), counts), _ranges(first, counts)
     both = np.column_stack([np.maximum(a[of_a, 0], b[of_b, 0]), np.minimum(a[of_a, 1], b[of_b, 1])])
-    return both[both[:, 1] - both[:, 0] > 1e-6]
+    return np.asarray(both[both[:, 1] - both[:, 0] > 1e-6])
 
 
 def subtract(a: Spans, b: Spans) -> Spans:
     return intersect(a, np.concatenate([[-np.inf], b.ravel(), [np.inf]]).reshape(-1, 2))
+
+
+def overlapping_pairs(spans: Spans) -> Iterator[tuple[int, int, float]]:
+    """Each two spans that overlap, with the seconds that they share."""
+    still_open: list[tuple[int, float]] = []
+    for index in np.argsort(spans[:, 0], kind="stable").tolist():
+        start, end = spans[index].tolist()
+        still_open = [(other, other_end) for other, other_end in still_open if other_end > start + 1e-6]
+        yield from ((other, index, min(end, other_end) - start) for other, other_end in still_open)
+        still_open.append((index, end))
+
+
+def first_seconds(spans: Spans, most_s: float) -> Spans:
+    """The start of a set, up to this much of it."""
+    lengths = spans[:, 1] - spans[:, 0]
+    kept = np.minimum(lengths, most_s - (np.cumsum(lengths) - lengths))
+    return np.column_stack([spans[:, 0], spans[:, 0] + kept])[kept > 0]
 
 
 def contains(spans: Spans, times: Floats) -> Bools:

@@ -21,8 +21,8 @@ class ScoreCounts:
     impostors: Ints
 
     @classmethod
-    def of(cls, scores: Floats, is_target: Bools) -> "ScoreCounts":
-        return cls(scores, is_target.astype(int), (~is_target).astype(int))._tallied()
+    def of(cls, scores: Floats, is_target: Bools, trials: Ints | int = 1) -> "ScoreCounts":
+        return cls(scores, is_target * trials, ~is_target * trials)._tallied()
 
     @classmethod
     def total(cls, parts: list["ScoreCounts"]) -> "ScoreCounts":

@@ -1,0 +1,56 @@
+"""The neural preset's faces: YuNet finds them and SFace describes them."""
+
+import cv2
+import numpy as np
+
+from castlist.models.arrays import Floats, unit
+from castlist.models.face.geometry import similarity_transform
+from castlist.models.face.interface import Detection, Frame
+from castlist.models.inference import Network
+
+DETECTOR_PIXELS = 320 * 180  # YuNet then finds faces from about a sixteenth of a wide picture's height
+STRIDES = (8, 16, 32)
+LEAST_CONFIDENCE = 0.7
+SUPPRESSED_OVERLAP = 0.3
+SFACE_SIDE = 112
+SFACE_LANDMARKS = np.array([[38.29, 51.70], [73.53, 51.50], [56.03, 71.74], [41.55, 92.37], [70.73, 92.20]])
+
+
+class NeuralFaces:
+    def __init__(self, yunet: Network, sface: Network) -> None:
+        self._yunet, self._sface = yunet, sface
+
+    def detect(self, frame: Frame) -> list[Detection]:
+        width, height = frame.size
+        scale = min((DETECTOR_PIXELS / (width * height)) ** 0.5, 180 / min(width, height))
+        size = max(round(width * scale), 2), max(round(height * scale), 2)
+        batch = np.zeros((1, 3, -(-size[1] // 32) * 32, -(-size[0] // 32) * 32), np.float32)
+        batch[0, :, : size[1], : size[0]] = frame.colour(size).transpose(2, 0, 1)
+        boxes, landmarks, confidences = _decode(self._yunet(batch), batch.shape[3])
+        corners = np.column_stack([boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, 2:]])
+        kept = cv2.dnn.NMSBoxes(corners.tolist(), confidences.tolist(), LEAST_CONFIDENCE, SUPPRESSED_OVERLAP)
+        back = np.array([width / size[0], height / size[1]])
+        return [Detection(boxes[i] * np.tile(back, 2), landmarks[i] * back, float(confidences[i])) for i in kept]
+
+    def describe(self, frame: Frame, face: Detection) -> Floats:
+        # Scaling first, to about the size that SFace sees, is cheaper on large pictures and avoids aliasing.
+        scale = min(1.0, 1.2 * SFACE_SIDE / face.box[3])
+        size = max(round(frame.size[0] * scale), 2), max(round(frame.size[1] * scale), 2)
+        to_crop = similarity_transform(face.landmarks * np.divide(size, frame.size), SFACE_LANDMARKS)
+        crop = cv2.warpAffine(frame.colour(size), to_crop, (SFACE_SIDE, SFACE_SIDE))
+        rgb = np.ascontiguousarray(crop[None, :, :, ::-1].transpose(0, 3, 1, 2), np.float32)
+        return unit(self._sface(rgb)[0][0])
+
+
+def _decode(outputs: list[Floats], width: int) -> tuple[Floats, Floats, Floats]:
+    """YuNet gives class, objectness, box and landmark maps, each at three strides, relative to their cell."""
+    boxes, landmarks, confidences = [], [], []
+    for level, stride in enumerate(STRIDES):
+        face, objectness, box, points = (output[0] for output in outputs[level :: len(STRIDES)])
+        confidence = np.sqrt(np.clip(face * objectness, 0, 1))[:, 0]
+        found = np.flatnonzero(confidence >= LEAST_CONFIDENCE)
+        cells = np.column_stack(np.divmod(found, width // stride)[::-1])
+        boxes.append(np.column_stack([cells + box[found, :2], np.exp(box[found, 2:])]) * stride)
+        landmarks.append((points[found].reshape(-1, 5, 2) + cells[:, None]) * stride)
+        confidences.append(confidence[found])
+    return np.concatenate(boxes), np.concatenate(landmarks), np.concatenate(confidences)

@@ -1,0 +1,41 @@
+"""The paper's future work: a voice belongs to the face whose lips follow it.
+
+A pair is judged by its own seconds, not by its share of the video, so the rule holds in an hour of many speakers, and
+one face may take several speaker clusters.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from castlist.models.scene import LipEvidence
+
+LEAST_SCORE = 0.5  # correlation · √seconds
+LEAST_CORRELATION = 0.1  # over many minutes, a listener's nods would reach any score
+CHANCE_SCORE, CHANCE_SPREAD = 0.2, 0.17  # of unrelated lips, at their best lag
+TYPICAL_CORRELATION, CORRELATION_SPREAD = 0.35, 0.13  # of lips that do speak
+MOST_LOG_ODDS = 6.0
+
+
+def in_sync(evidence: LipEvidence) -> bool:
+    return evidence.score >= LEAST_SCORE and evidence.correlation >= LEAST_CORRELATION
+
+
+def accepted_pairs(evidence: Mapping[tuple[int, int], LipEvidence]) -> list[tuple[int, int]]:
+    """Each speaker's best face, if its lips are in sync. Anything else is unknown."""
+    best = {
+        speaker: face
+        for (speaker, face), one in sorted(evidence.items(), key=lambda item: item[1].score)
+        if in_sync(one)
+    }
+    return sorted(best.items())
+
+
+def log_odds(evidence: LipEvidence) -> float:
+    """Of "this face is the speaker" against "it is not", from two Gaussians over the score."""
+    root = np.sqrt(evidence.seconds)
+    expected, spread = max(TYPICAL_CORRELATION * root, CHANCE_SCORE), np.hypot(CHANCE_SPREAD, CORRELATION_SPREAD * root)
+    chance_spread = np.hypot(CHANCE_SPREAD, LEAST_CORRELATION / 3 * root)
+    score = max(evidence.score, CHANCE_SCORE / 2)
+    odds = (((score - CHANCE_SCORE) / chance_spread) ** 2 - ((score - expected) / spread) ** 2) / 2
+    return float(np.clip(odds + np.log(chance_spread / spread), -MOST_LOG_ODDS / 2, MOST_LOG_ODDS))

@@ -1,0 +1,1 @@
+"""Names in titles, tags and descriptions."""

@@ -1,0 +1,42 @@
+"""Text as words that compare equal whatever their case, accents or apostrophes."""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+import regex
+
+# Scripts that put no space around a name have one word a character.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_WORD = regex.compile(rf"[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+", regex.V1)
+_ACCENT = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\ufe00-\ufe0f]")
+_INVISIBLE = regex.compile(r"[\p{Cf}™®©\ufe0f]")
+_PLAIN_MARKS = str.maketrans(dict.fromkeys("’‘ʼʻ`´′", "'") | dict.fromkeys("‐‑", "-"))
+# Letters whose accent Unicode does not separate.
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i"})
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    written: str
+    folded: str
+    before: str  # what stands between it and the word before
+
+
+@lru_cache(1 << 16)
+def fold(word: str) -> str:
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", word.casefold())).translate(_PLAIN_LETTERS)
+
+
+def words(text: str) -> list[Word]:
+    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).translate(_PLAIN_MARKS))
+    found, end = [], 0
+    for match in _WORD.finditer(text):
+        found.append(Word(match[0], fold(match[0]), text[end : match.start()]))
+        end = match.end()
+    return found
+
+
+def name_key(name: str) -> str:
+    """Equal for two spellings of one name."""
+    return "".join(word.folded if word.before == "'" else f" {word.folded}" for word in words(name)).strip()

@@ -1,0 +1,52 @@
+"""Fit models/lips/projection.npz on clips of one face talking with its own sound.
+
+usage: python scripts/fit_lips.py [--models-dir DIR] CLIP...
+"""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy.linalg import fractional_matrix_power
+
+from castlist.formats import hub
+from castlist.formats.measure import measure
+from castlist.models.lips.synchrony import Projection, mouth_signal, sound_signal
+from castlist.models.measurements import Lips
+from castlist.models.settings import Analysis
+
+COMPONENTS = 2
+RIDGE = 3.0  # of the mean variance: half a minute of clips cannot support unconstrained weights
+
+
+def fit(clips: Sequence[Lips], ridge: float = RIDGE, components: int = COMPONENTS) -> Projection:
+    """Canonical correlation analysis, with each component weighted by its correlation."""
+    mouth = np.concatenate([mouth_signal(lips.motion) for lips in clips])
+    sound = np.concatenate([sound_signal(lips.bands).take(lips.steps, 0, mode="clip") for lips in clips])
+    whiteners = []
+    for signal in (mouth, sound):
+        covariance = np.cov(signal.T)
+        whiteners.append(fractional_matrix_power(covariance + ridge * signal.var() * np.eye(len(covariance)), -0.5))
+    left, correlations, right = np.linalg.svd(whiteners[0] @ (mouth.T @ sound / len(mouth)) @ whiteners[1])
+    weights = np.sqrt(correlations[:components])
+    return Projection(whiteners[0] @ left[:, :components] * weights, whiteners[1] @ right[:components].T * weights)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clips", nargs="+", type=Path)
+    parser.add_argument("--models-dir")
+    args = parser.parse_args()
+    analysis = Analysis(models=tuple(hub.fetch(model, args.models_dir) for model in hub.MODELS))
+    clips = []
+    for clip in args.clips:
+        with clip.open("rb") as file:
+            clips.append(measure(file, analysis).lips)
+    fitted = fit(clips)
+    target = Path(__file__).parents[1] / "models/lips/projection.npz"
+    np.savez(target, mouth=fitted.mouth.astype(np.float32), sound=fitted.sound.astype(np.float32))
+
+
+if __name__ == "__main__":
+    main()
