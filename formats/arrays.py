@@ -29,8 +29,8 @@ def open_arrays(uri: str) -> Iterator[Mapping[str, Any]]:
 
 
 def flatten(record: Any, prefix: str = "") -> dict[str, Any]:
-    """A dataclass of arrays, numbers, strings and such dataclasses, by dotted name. Fields that are None are left out."""
-    arrays = {}
+    """A dataclass of arrays, numbers, strings and such dataclasses, by dotted name. None is left out."""
+    arrays: dict[str, Any] = {}
     for field in dataclasses.fields(record):
         value = getattr(record, field.name)
         if dataclasses.is_dataclass(value):
@@ -42,7 +42,7 @@ def flatten(record: Any, prefix: str = "") -> dict[str, Any]:
 
 def unflatten(kind: type[Record], arrays: Mapping[str, Any], prefix: str = "") -> Record:
     values: dict[str, Any] = {}
-    for name, nested in _fields(kind):
+    for name, nested in _fields(typing.cast(Any, kind)):
         path = prefix + name
         if nested and any(key.startswith(f"{path}.") for key in arrays):
             values[name] = unflatten(nested, arrays, f"{path}.")

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -78,6 +79,19 @@ def open_read(uri: str) -> IO[bytes]:
 def read_bytes(uri: str) -> bytes:
     with open_read(uri) as file:
         return file.read()
+
+
+@contextmanager
+def local_copy(uri: str) -> Iterator[str]:
+    """The path of a local file with these bytes, for as long as the block lasts."""
+    if not is_remote(uri):
+        yield uri
+        return
+    with tempfile.NamedTemporaryFile(prefix="castlist-") as copy:
+        with open_read(uri) as source:
+            shutil.copyfileobj(source, copy, 1 << 22)
+        copy.flush()
+        yield copy.name
 
 
 @contextmanager

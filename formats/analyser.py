@@ -1,0 +1,106 @@
+"""Long-lived child processes, so that a decoder that hangs or crashes costs one video."""
+
+import atexit
+import os
+import signal
+import subprocess
+import sys
+import threading
+from multiprocessing import Pipe
+
+from castlist.models.measurements import Measurements, Outcome
+from castlist.models.settings import Analysis
+
+STALL_S = 120.0  # with no frame decoded
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+
+
+class AnalyserError(Exception):
+    """The child failed. The file may be at fault, or the machine, so this is never cached."""
+
+
+class AnalyserDiedError(AnalyserError):
+    pass
+
+
+class Analyser:
+    def __init__(self) -> None:
+        self._connection, theirs = Pipe()
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "castlist.formats.child", str(theirs.fileno())],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=None if os.environ.get("CASTLIST_DEBUG") else subprocess.DEVNULL,
+                env=os.environ | _ONE_THREAD,
+                start_new_session=True,  # Ctrl-C is the parent's to handle
+            )
+
+    def measure(self, analysis: Analysis, paths: list[str], stall_s: float = STALL_S) -> Measurements | Outcome:
+        try:
+            self._connection.send((analysis, paths))
+            reply: object = 0.0
+            while isinstance(reply, float):
+                if not self._connection.poll(stall_s + reply):
+                    self.stop()
+                    raise AnalyserError(f"The decoder made no progress for {stall_s:.0f} s, and was stopped.")
+                reply = self._connection.recv()
+        except (EOFError, OSError):
+            code = self.stop()
+            cause = signal.Signals(-code).name if code < 0 else f"exit status {code}"
+            raise AnalyserDiedError(f"The decoder died ({cause}).") from None
+        if not isinstance(reply, Measurements | Outcome):
+            raise AnalyserError(str(reply))
+        return reply
+
+    def stop(self) -> int:
+        self.process.kill()
+        with self.process:
+            return self.process.wait()
+
+
+class AnalyserPool:
+    """Holds as many children as threads have asked for at once."""
+
+    def __init__(self) -> None:
+        self._idle: list[Analyser] = []
+        self._all: set[Analyser] = set()
+        self._lock = threading.Lock()
+        self._stops = 0
+
+    def measure(self, analysis: Analysis, paths: list[str]) -> Measurements | Outcome:
+        """A child that dies is replaced and tried once more, because the system may have killed it for memory."""
+        stops = self._stops
+        try:
+            return self._measure(analysis, paths)
+        except AnalyserDiedError:
+            if stops != self._stops:
+                raise
+            return self._measure(analysis, paths)
+
+    def _measure(self, analysis: Analysis, paths: list[str]) -> Measurements | Outcome:
+        with self._lock:
+            analyser = self._idle.pop() if self._idle else Analyser()
+            self._all.add(analyser)
+        try:
+            return analyser.measure(analysis, paths)
+        finally:
+            with self._lock:
+                if analyser.process.poll() is None:
+                    self._idle.append(analyser)
+                else:
+                    self._all.discard(analyser)
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stops += 1
+            for analyser in self._all:
+                analyser.stop()
+            self._idle, self._all = [], set()
+
+
+POOL = AnalyserPool()
+atexit.register(POOL.stop)

@@ -1,0 +1,115 @@
+"""`model/`: what `tag` needs, as arrays and JSON."""
+
+import json
+import zipfile
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from castlist.formats import storage
+from castlist.formats.arrays import flatten, open_arrays, unflatten, write_arrays
+from castlist.models.arrays import Floats
+from castlist.models.draws import stable_hash
+from castlist.models.errors import CastlistError
+from castlist.models.face.space import FaceSpace
+from castlist.models.gallery.faces import FaceGallery
+from castlist.models.voice.calibration import ScoreScale
+
+FORMAT_VERSION = 1
+FOLDER = "model"
+BACKENDS_FILE = "backends.npz"
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """The small part, which every worker holds. Each person's voice models are in a file of their own."""
+
+    names: Mapping[str, str]  # by person
+    faces: FaceGallery
+    voice_people: tuple[str, ...] = ()
+    voice_vectors: Floats = field(default_factory=lambda: np.zeros((0, 0), np.float32))  # neural, or else i-vectors
+    voice_mean: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    scale: ScoreScale = field(default_factory=lambda: ScoreScale(0, 0, 1))
+    theta_p: float = 0.1
+
+    @cached_property
+    def voice_index(self) -> dict[str, int]:
+        return {person: index for index, person in enumerate(self.voice_people)}
+
+    def without(self, person: str) -> "SavedModel":
+        faces, voices = (
+            np.array([one != person for one in people], bool) for people in (self.faces.people, self.voice_people)
+        )
+        gallery = replace(
+            self.faces,
+            people=tuple(one for one in self.faces.people if one != person),
+            vectors=self.faces.vectors[faces],
+            reasons={one: reason for one, reason in self.faces.reasons.items() if one != person},
+        )
+        return replace(
+            self,
+            names={one: name for one, name in self.names.items() if one != person},
+            faces=gallery,
+            voice_people=tuple(one for one in self.voice_people if one != person),
+            voice_vectors=self.voice_vectors[voices],
+        )
+
+
+def write_model(folder: str, model: SavedModel) -> None:
+    arrays = {
+        **flatten(model.faces.space, "space."),
+        "faces": model.faces.vectors,
+        "voices": model.voice_vectors,
+        "voice_mean": model.voice_mean,
+    }
+    write_arrays(storage.join(folder, "gallery.npz"), arrays)
+    index = {
+        "format_version": FORMAT_VERSION,
+        "names": dict(sorted(model.names.items())),
+        "not_enrolled": {one: why for one, why in sorted(model.faces.reasons.items()) if one in model.names},
+        "faces": model.faces.people,
+        "voices": model.voice_people,
+        "voice_scale": asdict(model.scale),
+        "theta_p": model.theta_p,
+    }
+    storage.write_bytes(storage.join(folder, "model.json"), json.dumps(index, indent=1).encode())
+
+
+def read_model(folder: str) -> SavedModel:
+    try:
+        index = json.loads(storage.read_bytes(storage.join(folder, "model.json")))
+        if (version := index["format_version"]) > FORMAT_VERSION:
+            raise CastlistError(f"{folder} has model format {version}, from a newer castlist. Upgrade castlist.")
+        with open_arrays(storage.join(folder, "gallery.npz")) as arrays:
+            faces = FaceGallery(
+                unflatten(FaceSpace, arrays, "space."),
+                tuple(index["faces"]),
+                arrays["faces"],
+                reasons=index["not_enrolled"],
+            )
+            scale = ScoreScale(**index["voice_scale"])
+            return SavedModel(
+                index["names"],
+                faces,
+                tuple(index["voices"]),
+                arrays["voices"],
+                arrays["voice_mean"],
+                scale,
+                index["theta_p"],
+            )
+    except (FileNotFoundError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        raise CastlistError(f"{folder} is not a whole castlist model ({error}). Make it with `castlist run`.") from None
+
+
+def voice_uri(folder: str, person: str) -> str:
+    """Named by a hash, so that no name is ever part of a path."""
+    return storage.join(folder, "voices", f"{stable_hash(person):016x}.npz")
+
+
+@lru_cache(256)
+def read_voice(folder: str, person: str, job_id: str) -> dict[str, Floats]:
+    """A person's models by name. `job_id` keeps one job's cache from serving the next."""
+    with open_arrays(voice_uri(folder, person)) as arrays:
+        return dict(arrays)

@@ -1,0 +1,139 @@
+"""Each person's voice models: made from speech in work entries, kept in a file, and matched against new speech."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from castlist.formats import storage
+from castlist.formats.arrays import write_arrays
+from castlist.formats.saved_model import BACKENDS_FILE, SavedModel, read_voice, voice_uri
+from castlist.formats.speech import LEAST_SPEECH_S, Backends, read_backends
+from castlist.models.arrays import Floats
+from castlist.models.gallery.agreement import agreeing
+from castlist.models.gallery.speaking import VoiceOdds
+from castlist.models.mapping.lip_sync import in_sync
+from castlist.models.recording import Recording
+from castlist.models.settings import MAPPINGS, Mapping
+from castlist.models.timeline import Spans, seconds
+from castlist.models.voice.backends import Neural, Utterance
+
+SHORTLIST = 5
+CERTAIN = 100.0  # the weight of the user's word, on the scale of lip scores
+
+
+@dataclass(frozen=True)
+class VoiceFiles:
+    """Where one job's voice models lie."""
+
+    model: str  # the saved model: enrolled on both sides of the split
+    trial: str  # the models that score trials: enrolled on the training side alone
+    job_id: str
+
+    @property
+    def backends(self) -> Backends:
+        return read_backends(storage.join(self.model, BACKENDS_FILE), self.job_id)
+
+
+@dataclass(frozen=True)
+class VoiceLesson:
+    """One person's speech in one video."""
+
+    person: str
+    video_id: str
+    entry: str
+    speech: dict[Mapping, Spans]
+    for_trials: bool
+    certainty: float  # that the `lip_sync` speech is theirs
+
+    @classmethod
+    def from_video(cls, person: str, recording: Recording) -> "VoiceLesson":
+        for_trials = recording.split == "train"
+        speech = {
+            mapping: recording.speech_of(person, mapping) for mapping in MAPPINGS if for_trials or mapping == "lip_sync"
+        }
+        faces = {face for face, name in recording.face_names.items() if name.person == person}
+        scores = [lips.score for (_, face), lips in recording.scene.lips.items() if face in faces and in_sync(lips)]
+        certainty = CERTAIN if recording.judged("speaking", person, yes=True) else max(scores, default=0.0)
+        enough = {mapping: spans for mapping, spans in speech.items() if seconds(spans) >= LEAST_SPEECH_S}
+        return cls(
+            person, recording.video.video_id, recording.entry, enough, for_trials, certainty * (not recording.copy_of)
+        )
+
+    @classmethod
+    def from_user(cls, person: str, sample: Recording, speech: Spans) -> "VoiceLesson":
+        return cls(person, sample.video.video_id, sample.entry, {"lip_sync": speech}, False, CERTAIN)
+
+
+@dataclass(frozen=True)
+class EnrolledVoice:
+    person: str
+    mappings: frozenset[Mapping]  # under which they have models for trials
+    vector: Floats | None  # to shortlist by; None if the saved model has no voice for them
+
+
+def enrol_voice(lessons: Sequence[VoiceLesson], files: VoiceFiles) -> EnrolledVoice:
+    """Write one person's models, for every back end."""
+    person, backends = lessons[0].person, files.backends
+    totals: dict[tuple[str, str], Floats] = defaultdict(lambda: np.zeros(1))
+    spoken = [lesson for lesson in lessons if "lip_sync" in lesson.speech and lesson.certainty]
+    trusted = {lesson.video_id for lesson in _trusted(spoken, backends)}
+    for lesson in lessons:
+        reader = backends.reader(lesson.entry)
+        for mapping, spans in lesson.speech.items():
+            uses = [mapping] * lesson.for_trials + ["saved"] * (mapping == "lip_sync" and lesson.video_id in trusted)
+            for backend in backends.present if uses else ():
+                summary = backend.summarise(reader.utterance(spans))
+                for use in uses:
+                    totals[use, backend.name] = totals[use, backend.name] + summary
+    by_name = {backend.name: backend for backend in backends.present}
+    models = {key: by_name[key[1]].enrol(total).astype(np.float32) for key, total in totals.items()}
+    saved = {name: model for (use, name), model in models.items() if use == "saved"}
+    for_trials = {f"{use}/{name}": model for (use, name), model in models.items() if use != "saved"}
+    for folder, arrays in ((files.model, saved), (files.trial, for_trials)):
+        if arrays:
+            write_arrays(voice_uri(folder, person), arrays)
+    mappings = frozenset(mapping for mapping in MAPPINGS if any(use == mapping for use, _ in models))
+    return EnrolledVoice(person, mappings, saved.get("neural", saved.get("ivector", np.zeros(0))) if saved else None)
+
+
+def _trusted(lessons: list[VoiceLesson], backends: Backends) -> Iterator[VoiceLesson]:
+    """Lips err now and then, and a wrong voice would be named wherever it is heard."""
+    vectors = np.zeros((len(lessons), 0))
+    if backends.neural and lessons:
+        utterances = (Backends().reader(lesson.entry).utterance(lesson.speech["lip_sync"]) for lesson in lessons)
+        vectors = np.array([backends.neural.summarise(utterance) for utterance in utterances])
+    return (lessons[index] for index in agreeing(vectors, np.array([lesson.certainty for lesson in lessons])))
+
+
+def voice_odds(recording: Recording, model: SavedModel, files: VoiceFiles) -> Iterator[VoiceOdds]:
+    """For each speaker. One product shortlists the enrolled, so the cost hardly grows with their number."""
+    shown = [model.voice_index[person] for person in sorted(recording.shown) if person in model.voice_index]
+    reader = None
+    for index, speaker in enumerate(recording.scene.speakers):
+        spans = recording.scene.alone({index}) if not speaker.vector.size else speaker.turns
+        if not model.voice_people or not (
+            speaker.vector.any() or (not speaker.vector.size and seconds(spans) >= LEAST_SPEECH_S)
+        ):
+            yield VoiceOdds((), np.zeros(0))
+            continue
+        if speaker.vector.size:
+            scores = Neural(model.voice_mean).score(model.voice_vectors, Utterance(None, speaker.vector))
+            listed = _shortlist(scores, shown)
+            scores = scores[listed]
+        else:
+            backends = files.backends
+            assert backends.gmm_ubm is not None
+            reader = reader or backends.reader(recording.entry)
+            utterance, listed = reader.utterance(spans), list(range(len(model.voice_people)))
+            if backends.ivector:
+                listed = _shortlist(backends.ivector.score(model.voice_vectors, utterance), shown)
+            means = [read_voice(files.model, model.voice_people[one], files.job_id)["gmm_ubm"] for one in listed]
+            scores = backends.gmm_ubm.score(np.array(means), utterance)
+        yield VoiceOdds([model.voice_people[one] for one in listed], model.scale.log_odds(scores, seconds(spans)))
+
+
+def _shortlist(scores: Floats, always: list[int]) -> list[int]:
+    best = np.argpartition(-scores, min(SHORTLIST, len(scores)) - 1)[:SHORTLIST]
+    return sorted({*best.tolist(), *always})
