@@ -1,0 +1,28 @@
+"""Speakers, faces and their pairs, with no names."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.pvalue import AsSingleton
+
+from castlist.formats.tables import SCHEMAS
+from castlist.pipelines.job import Job, open_job
+from castlist.pipelines.options import Options
+from castlist.transforms.results import WriteResults, own_columns, scene_results
+from castlist.transforms.scenes import CalibrateFaces, DescribeScenes
+
+TABLES = ("videos", "speaker_turns", "face_tracks", "associations")
+
+
+def analyse_graph(pipeline: Any, job: Job, theta_p: float) -> None:
+    analysed = job.list_videos(pipeline) | job.analyse_video()
+    space = analysed | CalibrateFaces(job.work.analysis)
+    scenes = analysed | DescribeScenes(job.work.analysis.voices, AsSingleton(space), theta_p)
+    results = job.results({table: SCHEMAS[table] for table in TABLES}, {"theta_p": theta_p})
+    (scenes | beam.FlatMap(scene_results),) | WriteResults(results, analysed | beam.FlatMap(own_columns))
+
+
+def analyse(inputs: Sequence[str], output: str, options: Options, theta_p: float) -> dict[str, Any]:
+    with open_job("analyse", inputs, output, options) as job:
+        return job.run(lambda pipeline: analyse_graph(pipeline, job, theta_p))

@@ -1,0 +1,21 @@
+"""`castlist analyse`."""
+
+import argparse
+
+from castlist.pipelines.commands import shared
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    shared.add_example(parser, "castlist analyse interview.mp4 --output out")
+    shared.add_inputs(parser)
+    shared.add_job_flags(parser)
+    shared.add_theta_p(parser)
+
+
+def main(args: argparse.Namespace, beam_flags: list[str]) -> None:
+    from castlist.models.settings import Learning
+    from castlist.pipelines.analyse import analyse
+    from castlist.pipelines.terminal import watch
+
+    theta_p = Learning.theta_p if args.theta_p is None else args.theta_p
+    watch(lambda: analyse(args.inputs, args.output, shared.job_options(args, beam_flags), theta_p), args.output)

@@ -1,0 +1,23 @@
+"""What every job may be told. This module is light, so that `--help` is quick."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Options:
+    """The command line's shared flags. None leaves the choice to castlist."""
+
+    preset: Literal["neural", "paper"] | None = None
+    faces: Literal["neural", "paper"] | None = None
+    voices: Literal["neural", "paper"] | None = None
+    models_dir: str | None = None
+    work_dir: str | None = None
+    workers: int | None = None
+    seed: int = 0
+    limit: int | None = None
+    overwrite: bool = False
+    precision: Literal["f32", "bf16"] | None = None
+    audio_track: int | None = None
+    beam_flags: Sequence[str] = ()

@@ -1,0 +1,66 @@
+"""What the user has said: corrections, and people to be forgotten."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import apache_beam as beam
+from apache_beam.pvalue import AsSingleton
+
+from castlist.formats.results import Notice
+from castlist.models.corrections import Correction
+from castlist.models.names.roster import Roster
+from castlist.models.recording import Recording, Verdict
+from castlist.transforms.combiners import PCollection
+
+MOST_REPORTED = 20
+
+
+@dataclass(eq=False)
+class ApplyCorrections(beam.PTransform):
+    """`Recording`s with scenes → the same with their `verdicts`, and `Notice`s of the rows that point at nothing."""
+
+    corrections: tuple[Correction, ...]
+    roster: PCollection
+
+    def expand(self, recordings: PCollection) -> tuple[PCollection, PCollection]:
+        by_video = defaultdict(list)
+        for correction in self.corrections:
+            by_video[correction.video_id].append(correction)
+        corrected = recordings | beam.FlatMap(_correct, dict(by_video), AsSingleton(self.roster)).with_outputs(
+            "used", main="main"
+        )
+        notices = (
+            corrected.used | beam.combiners.ToList() | beam.FlatMap(_unused, self.corrections, AsSingleton(self.roster))
+        )
+        return corrected.main, notices
+
+
+def _correct(recording: Recording, by_video: dict[str, list[Correction]], roster: Roster) -> Iterator[object]:
+    verdicts: dict[tuple[str, int, str], Verdict] = {}
+    for correction in by_video.get(recording.video.video_id, ()):
+        person = roster.identify(correction.person)
+        if person and (verdict := replace(correction, person=person).verdict(recording.scene)):
+            # The later of two answers about one face or voice stands, and only one person can have a yes.
+            verdicts = {
+                key: old
+                for key, old in verdicts.items()
+                if not (verdict.yes and old.yes and key[:2] == (verdict.kind, verdict.index))
+            }
+            verdicts[verdict.kind, verdict.index, person] = verdict
+            yield beam.pvalue.TaggedOutput("used", correction)
+    yield replace(recording, verdicts=tuple(verdicts.values()))
+
+
+def _unused(used: list[Correction], corrections: tuple[Correction, ...], roster: Roster) -> Iterator[Notice]:
+    unused = sorted(set(corrections) - set(used), key=str)
+    for correction in unused[:MOST_REPORTED]:
+        thing = "single face" if correction.kind == "on_screen" else "single speaker"
+        cause = (
+            f"no listed video has a {thing} there"
+            if roster.identify(correction.person)
+            else "no one listed has that name"
+        )
+        yield Notice(f'The correction "{correction}" points at nothing: {cause}.')
+    if len(unused) > MOST_REPORTED:
+        yield Notice(f"{len(unused) - MOST_REPORTED} more corrections point at nothing.")

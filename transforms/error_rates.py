@@ -1,0 +1,116 @@
+"""From scored trials to the `eer`, `eer_summary` and `det` tables."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from statistics import median
+
+import apache_beam as beam
+import numpy as np
+from apache_beam.pvalue import AsSingleton
+
+from castlist.formats.results import Notice, Rows
+from castlist.formats.tables import Row
+from castlist.formats.voices import VoiceFiles
+from castlist.models.metrics.detection import ScoreCounts, binomial_interval
+from castlist.models.settings import MAPPINGS
+from castlist.transforms.combiners import PCollection, Tally, Total, unpacked
+
+System = tuple[str, str]  # back end and mapping
+
+
+@dataclass
+class Pooled:
+    scores: Tally = field(default_factory=Tally)  # by score and is_target
+    eers: Tally = field(default_factory=Tally)
+
+    def __iadd__(self, other: "Pooled") -> "Pooled":
+        self.scores += other.scores
+        self.eers += other.eers
+        return self
+
+    @property
+    def counts(self) -> ScoreCounts:
+        scores, is_target = np.array(list(self.scores), float).reshape(-1, 2).T
+        return ScoreCounts.of(scores, is_target > 0, np.array(list(self.scores.values()), int))
+
+
+@dataclass(eq=False)
+class ErrorRates(beam.PTransform):
+    """Lists of `trials` rows → `Rows` of the three tables, and each system's pooled `ScoreCounts`."""
+
+    drawn: PCollection
+    gallery: PCollection
+    files: PCollection
+
+    def expand(self, scored: PCollection) -> tuple[PCollection, PCollection]:
+        # Someone with no trial still gets rows, with null rates.
+        nobody = self.gallery | beam.FlatMap(lambda gallery: [(person, Tally()) for person in set(gallery.people)])
+        people = (
+            (scored | beam.FlatMap(_by_person), nobody)
+            | beam.Flatten()
+            | "By person" >> beam.CombinePerKey(Total())
+            | beam.FlatMap(unpacked(_person_rates), AsSingleton(self.files))
+        )
+        pooled = (
+            people
+            | beam.MapTuple(lambda row, pooled: ((row["backend"], row["mapping"]), pooled))
+            | "By system" >> beam.CombinePerKey(Total(Pooled))
+        )
+        targets = self.drawn | beam.MapTuple(lambda one, _: len(one.labels)) | beam.CombineGlobally(sum)
+        rows = (
+            people | beam.MapTuple(lambda row, _: Rows("eer", [row])),
+            pooled | beam.FlatMap(unpacked(_system_rows), AsSingleton(targets)),
+            targets
+            | beam.FlatMap(
+                lambda n: [] if n else [Notice("No labelled video fell on the test side, so there is no EER.")]
+            ),
+        ) | "Rows" >> beam.Flatten()
+        return rows, pooled | beam.MapTuple(lambda system, total: (system, total.counts))
+
+
+def _by_person(rows: list[Row]) -> Iterator[tuple[str, Tally]]:
+    tallies: dict[str, Tally] = defaultdict(Tally)
+    for row in rows:
+        tallies[row["person"]][row["backend"], row["mapping"], row["score"], row["is_target"]] += 1
+    yield from tallies.items()
+
+
+def _person_rates(person: str, trials: Tally, files: VoiceFiles) -> Iterator[tuple[Row, Pooled]]:
+    systems = {(backend.name, str(mapping)): Pooled() for backend in files.backends.present for mapping in MAPPINGS}
+    for (backend, mapping, score, is_target), count in trials.items():
+        systems[backend, mapping].scores[score, is_target] = count
+    for (backend, mapping), pooled in systems.items():
+        counts = pooled.counts
+        row: Row = {"backend": backend, "mapping": mapping, "person": person}
+        if curve := counts.curve():
+            eer, threshold = curve.equal_error()
+            low, high = binomial_interval(eer, min(counts.n_target, counts.n_impostor))
+            row |= {"eer": eer, "eer_low": low, "eer_high": high, "threshold": threshold}
+            pooled.eers[eer] = 1
+        yield row | {"n_target": counts.n_target, "n_impostor": counts.n_impostor}, pooled
+
+
+def _system_rows(system: System, pooled: Pooled, drawn_targets: int) -> Iterator[Rows]:
+    return system_rows(system, pooled.counts, list(pooled.eers.elements()), drawn_targets)
+
+
+def system_rows(system: System, counts: ScoreCounts, eers: list[float], drawn_targets: int) -> Iterator[Rows]:
+    """One system's rows of `eer_summary` and `det`. `eers` are its people's."""
+    key, curve = {"backend": system[0], "mapping": system[1]}, counts.curve()
+    summary = {
+        "median_eer": median(eers) if eers else None,
+        "pooled_eer": curve.equal_error()[0] if curve else None,
+        "min_dcf": curve.min_dcf() if curve else None,
+        "coverage": counts.n_target / drawn_targets if drawn_targets else None,
+        "n_people": len(eers),
+        "n_target": counts.n_target,
+    }
+    yield Rows("eer_summary", [key | summary])
+    if curve:
+        thin = curve.thinned()
+        points = np.column_stack([thin.thresholds, thin.false_accept, thin.false_reject]).tolist()
+        yield Rows(
+            "det",
+            [key | dict(zip(("threshold", "false_accept", "false_reject"), point, strict=True)) for point in points],
+        )

@@ -1,0 +1,73 @@
+"""Learn each name's face, from metadata, photos and corrections."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import apache_beam as beam
+import numpy as np
+from apache_beam.pvalue import AsList, AsSingleton
+
+from castlist.models.arrays import Floats
+from castlist.models.face.space import FaceSpace
+from castlist.models.gallery.candidates import SOURCES_A_NAME, Candidates, Source, recurring_faces, source_of
+from castlist.models.gallery.consistency import ChannelTally, CorpusTally
+from castlist.models.gallery.faces import FaceExample, enrol_faces
+from castlist.models.recording import Recording
+from castlist.transforms.combiners import PCollection, Sample, Total, unpacked
+
+CLIPS_A_SOURCE = 20
+
+
+@dataclass(eq=False)
+class LearnFaces(beam.PTransform):
+    """`Recording`s with scenes and mentions → one `FaceGallery`. `photos` holds `FaceExample`s."""
+
+    roster: PCollection
+    space: PCollection
+    photos: PCollection
+
+    def expand(self, recordings: PCollection) -> PCollection:
+        space = AsSingleton(self.space)
+        teaching = recordings | beam.Filter(lambda recording: recording.readable and not recording.withheld)
+        sources = (
+            teaching
+            | beam.Map(lambda recording: (recording.video.source_id, (recording.video.video_id, source_of(recording))))
+            | "Clips" >> beam.CombinePerKey(Sample(CLIPS_A_SOURCE, lambda clip: clip[0]))
+            | beam.MapTuple(lambda _, clips: Source.joined([source for _, source in clips]))
+        )
+        candidates = (
+            sources
+            | beam.FlatMap(lambda source: [(person, source) for person in source.mentions if len(source.faces)])
+            | "Sources" >> beam.CombinePerKey(Sample(SOURCES_A_NAME, lambda source: source.source_id))
+            | beam.Map(unpacked(_recurring), space)
+            | beam.combiners.ToList()
+            | beam.Map(_candidates)
+        )
+        tally = (
+            sources
+            | beam.Map(_tally_source, AsSingleton(candidates), space)
+            | "Channels" >> beam.CombinePerKey(Total(ChannelTally))
+            | beam.Map(lambda channel, found: CorpusTally.of(channel[1], found), AsSingleton(candidates))
+            | "Corpus" >> beam.CombineGlobally(Total(CorpusTally))
+        )
+        examples = (self.photos, teaching | beam.FlatMap(_corrected_faces)) | beam.Flatten()
+        return self.roster | beam.Map(enrol_faces, space, AsSingleton(candidates), AsSingleton(tally), AsList(examples))
+
+
+def _recurring(person: str, sources: list[Source], space: FaceSpace) -> tuple[str, list[Floats]]:
+    return person, recurring_faces([source.faces for source in sources], space)
+
+
+def _candidates(by_person: Iterable[tuple[str, list[Floats]]]) -> Candidates:
+    pairs = [(person, vector) for person, vectors in sorted(by_person, key=lambda pair: pair[0]) for vector in vectors]
+    return Candidates(tuple(person for person, _ in pairs), np.array([vector for _, vector in pairs], np.float32))
+
+
+def _tally_source(source: Source, candidates: Candidates, space: FaceSpace) -> tuple[str, ChannelTally]:
+    return source.channel, ChannelTally.of(source, candidates, space)
+
+
+def _corrected_faces(recording: Recording) -> Iterator[FaceExample]:
+    for verdict in recording.verdicts:
+        if verdict.kind == "on_screen":
+            yield FaceExample(verdict.person, recording.scene.faces[verdict.index].vector, verdict.yes)

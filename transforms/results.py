@@ -1,0 +1,108 @@
+"""The end of every graph."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import apache_beam as beam
+import pyarrow as pa
+from apache_beam.pvalue import AsSingleton
+from apache_beam.transforms.window import GlobalWindows
+
+from castlist.formats.results import Counts, Notice, Results, Rows, Written
+from castlist.formats.rows import scene_rows, video_row
+from castlist.formats.tables import Row
+from castlist.models.recording import Recording
+from castlist.transforms.combiners import PCollection, Tally, Total
+
+BUFFERED_ROWS = 20_000  # as Python objects
+PART_ROWS = 1_000_000
+
+
+@dataclass(eq=False)
+class WriteResults(beam.PTransform):
+    """Several collections of `Rows`, `Notice`s and `Counts` → nothing, once the results are in the output folder.
+
+    `own_columns` holds the names of the user's columns for `videos`, any number of times each.
+    """
+
+    results: Results
+    own_columns: PCollection = None
+
+    def expand(self, collections: tuple[PCollection, ...]) -> PCollection:
+        columns: Any = ()
+        if self.own_columns is not None:
+            columns = AsSingleton(
+                self.own_columns | beam.Map(lambda name: Tally([name])) | "Columns" >> beam.CombineGlobally(Total())
+            )
+        return (
+            collections
+            | beam.Flatten()
+            | beam.ParDo(_WriteFn(self.results), columns)
+            | beam.CombineGlobally(Total(Written))
+            | beam.Map(self.results.publish, columns)
+        )
+
+
+def video_results(recording: Recording) -> Iterator[Rows | Counts]:
+    """Its row of `videos`, and its part of run.json's counts."""
+    row = video_row(recording)
+    yield Rows("videos", [row])
+    yield Counts(video_counts(row) | {"videos_decoded": recording.decoded})
+
+
+def video_counts(row: Row) -> dict[str, float]:
+    statuses = {f"videos_{status}": row["status"] == status for status in ("ok", "partial", "failed")}
+    return {
+        "videos": 1,
+        **{name: int(is_so) for name, is_so in statuses.items()},
+        "hours": (row["duration_s"] or 0) / 3600,
+    }
+
+
+def scene_results(recording: Recording) -> Iterator[Rows | Counts]:
+    """Everything about one video that needs no names."""
+    yield from video_results(recording)
+    yield from (Rows(table, rows) for table, rows in scene_rows(recording))
+
+
+def own_columns(recording: Recording) -> list[str]:
+    return [name for name, _ in recording.video.extra]
+
+
+class _WriteFn(beam.DoFn):
+    def __init__(self, results: Results) -> None:
+        self._results = results
+
+    def start_bundle(self) -> None:
+        self._written = Written()
+        self._rows: dict[str, list[Row]] = defaultdict(list)
+        self._batches: dict[str, list[pa.Table]] = defaultdict(list)
+        self._columns: Any = ()
+
+    def process(self, item: Any, columns: Any) -> None:
+        self._columns = columns
+        if isinstance(item, Notice):
+            self._written.notices.add(item.text)
+        elif isinstance(item, Counts):
+            self._written.counts.update({name: count + 0 for name, count in item.counts.items()})
+        elif isinstance(item.rows, pa.Table):
+            self._batches[item.table].append(item.rows)
+            self._flush(item.table, PART_ROWS)
+        else:
+            self._rows[item.table] += item.rows
+            if len(self._rows[item.table]) >= BUFFERED_ROWS:
+                self._flush(item.table, PART_ROWS)
+
+    def finish_bundle(self) -> Iterator[Any]:
+        for table in {*self._rows, *self._batches}:
+            self._flush(table, 1)
+        yield GlobalWindows.windowed_value(self._written)
+
+    def _flush(self, table: str, least_rows: int) -> None:
+        schema, batches = self._results.schema(table, self._columns), self._batches[table]
+        batches.append(pa.Table.from_pylist(self._rows.pop(table, []), schema))
+        if sum(map(len, batches)) >= least_rows:
+            content = pa.concat_tables(batch.cast(schema) for batch in self._batches.pop(table))
+            self._written.parts.append(self._results.write_part(table, content))

@@ -1,0 +1,116 @@
+"""Section 2.4: the background models, and each person's voice."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.pvalue import AsSingleton
+
+from castlist.formats import storage
+from castlist.formats.arrays import read_record, write_record
+from castlist.formats.output import Staging
+from castlist.formats.saved_model import BACKENDS_FILE, FOLDER
+from castlist.formats.speech import Backends, Speech
+from castlist.formats.voices import VoiceFiles, VoiceLesson, enrol_voice
+from castlist.models.arrays import Floats
+from castlist.models.measurements import Preset
+from castlist.models.recording import Recording
+from castlist.models.settings import Learning
+from castlist.models.timeline import seconds
+from castlist.models.trials import may_teach
+from castlist.models.voice.backends import GmmUbm, Neural
+from castlist.models.voice.gmm import Gmm
+from castlist.models.voice.ivector import IVector
+from castlist.transforms.combiners import PCollection, Sample
+from castlist.transforms.ivector import TrainIVector
+from castlist.transforms.scenes import CalibrateVoices
+from castlist.transforms.ubm import TrainUbm
+
+VIDEOS_A_VOICE = 200  # by then MAP has long stopped moving
+LEAST_BACKGROUND_S = 1.0
+
+
+@dataclass(eq=False)
+class TrainBackends(beam.PTransform):
+    """Split `Recording`s → one `VoiceFiles`, whose `backends` have been written. No test video is used."""
+
+    learning: Learning
+    voices: Preset
+    staging: Staging
+
+    def expand(self, recordings: PCollection) -> PCollection:
+        learning, staging = self.learning, self.staging
+        teaching = recordings | beam.Filter(may_teach, learning.seed)
+        ubm = teaching | beam.FlatMap(background_speech) | TrainUbm(learning, staging.scratch("ubm"))
+        ivector = teaching | beam.FlatMap(every_speaker) | TrainIVector(ubm, learning.seed, staging.scratch())
+        mean = teaching | CalibrateVoices()
+        files = VoiceFiles(staging.result(FOLDER), staging.scratch("trial"), staging.job_id)
+        return ubm | beam.Map(_save, AsSingleton(ivector), AsSingleton(mean), self.voices, learning.relevance, files)
+
+
+@dataclass(eq=False)
+class EnrolVoices(beam.PTransform):
+    """Split `Recording`s → an `EnrolledVoice` for each person who speaks. `samples` holds the user's `VoiceLesson`s."""
+
+    files: PCollection
+    samples: PCollection
+
+    def expand(self, recordings: PCollection) -> PCollection:
+        lessons = recordings | beam.FlatMap(lambda one: [VoiceLesson.from_video(person, one) for person in one.labels])
+        return (
+            (lessons, self.samples)
+            | beam.Flatten()
+            | beam.Filter(lambda lesson: bool(lesson.speech))
+            | beam.Map(lambda lesson, files: (lesson.person, (lesson, files)), AsSingleton(self.files))
+            | beam.CombinePerKey(AdaptVoiceFn())
+            | beam.Values()
+        )
+
+
+class AdaptVoiceFn(Sample):
+    """MAP for one person. What is combined is where their speech lies: its statistics would be 160 kB a video."""
+
+    def __init__(self) -> None:
+        super().__init__(VIDEOS_A_VOICE, lambda pair: pair[0].video_id)
+
+    def extract_output(self, accumulator: Any) -> Any:
+        lessons, files = zip(*super().extract_output(accumulator), strict=True)
+        return enrol_voice(lessons, files[0])
+
+
+def background_speech(recording: Recording) -> Iterator[Speech]:
+    """The speakers whom `overlap` ties to nobody listed."""
+    listed = recording.scene.speakers_of(set(recording.face_names), "overlap")
+    listed |= {verdict.index for verdict in recording.verdicts if verdict.kind == "speaking" and verdict.yes}
+    return (speech for index, speech in _speakers(recording) if index not in listed)
+
+
+def every_speaker(recording: Recording) -> Iterator[Speech]:
+    """Each with the person whose lips they follow, if that is one of the video's labels."""
+    return (speech for _, speech in _speakers(recording)) if not recording.copy_of else iter(())
+
+
+def _speakers(recording: Recording) -> Iterator[tuple[int, Speech]]:
+    people = {
+        pair.speaker: name.person
+        for pair in recording.scene.associations
+        if pair.mapping == "lip_sync"
+        and (name := recording.face_names.get(pair.face))
+        and name.person in recording.labels
+    }
+    for index in range(len(recording.scene.speakers)):
+        if seconds(spans := recording.scene.alone({index})) >= LEAST_BACKGROUND_S:
+            yield index, Speech(f"{recording.video.video_id}/{index}", recording.entry, spans, people.get(index))
+
+
+def _save(
+    ubm: Gmm | None, ivector: str | None, mean: Floats, voices: Preset, relevance: float, files: VoiceFiles
+) -> VoiceFiles:
+    backends = Backends(
+        GmmUbm(ubm, relevance) if ubm else None,
+        read_record(ivector, IVector) if ivector else None,
+        Neural(mean) if voices == "neural" else None,
+    )
+    write_record(storage.join(files.model, BACKENDS_FILE), backends)
+    return files
