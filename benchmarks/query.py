@@ -3,6 +3,7 @@
 PYTHONPATH=tests python benchmarks/query.py SCRATCH_DIR
 """
 
+import re
 import resource
 import statistics
 import subprocess
@@ -13,7 +14,7 @@ from pathlib import Path
 from castlist.pipelines.questions import QUESTIONS
 from support.simulated_output import simulate, write_output
 
-REPEATS = 7
+REPEATS = 5
 PERSON = "Person 0100"
 SQL = {
     "count": "SELECT count(*) FROM appearances",
@@ -42,7 +43,7 @@ def main(folder: str) -> None:
 
 def duckdb_alone(folder: str, sql: str, form: str) -> list[str]:
     """The least that a Python user could write to get every row."""
-    tables = [table for table in ["appearances", "videos", "people"] if f" {table} " in f"{sql} ".replace(")", " ")]
+    tables = [table for table in ["appearances", "videos", "people"] if table in re.findall(r"\w+", sql)]
     views = "".join(f"CREATE VIEW {table} AS FROM '{folder}/{table}/*.parquet';" for table in tables)
     if form == "csv":
         statement = f"{views} COPY ({sql}) TO '/dev/stdout' (FORMAT csv)"
@@ -54,7 +55,7 @@ def duckdb_alone(folder: str, sql: str, form: str) -> list[str]:
 def timed(command: list[str]) -> tuple[float, float]:
     """Wall and CPU seconds."""
     before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(command, stdout=subprocess.PIPE, check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.perf_counter() - started, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 

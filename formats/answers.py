@@ -1,10 +1,10 @@
 """A query's result as an aligned table, CSV or JSON."""
 
+import os
 import shutil
-import tempfile
 import unicodedata
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 from typing import IO
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
@@ -43,12 +43,17 @@ def write_table(connection: DuckDBPyConnection, result: DuckDBPyRelation, file: 
     cells = (_as_text(f"#{number}", kind.id) for number, kind in enumerate(result.types, 1))
     connection.register("_text", result.project(", ".join(cells)))
     text = connection.execute("FROM _text")
-    rows = [[printable(cell) for cell in row] for row in [result.columns, *text.fetchmany(BATCH_ROWS)]]
-    widths = [min(max(map(_width, column)), WIDEST_COLUMN) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
+    rows = [tuple(result.columns), *text.fetchmany(BATCH_ROWS)]
+    widths = [min(max(_width(printable(cell)) for cell in column), WIDEST_COLUMN) for column in zip(*rows, strict=True)]
+    layout = "  ".join(f"%{width if right else -width}s" for width, right in zip(widths, to_right, strict=True))
+    rows.insert(1, tuple("-" * width for width in widths))
     while rows:
-        file.write("".join(_line(row, widths, to_right) for row in rows).encode())
-        rows = [[printable(cell) for cell in row] for row in text.fetchmany(BATCH_ROWS)]
+        lines = [
+            line if (line := layout % row).isascii() and line.isprintable() else _careful_line(row, widths, to_right)
+            for row in rows
+        ]
+        file.write("\n".join([*map(str.rstrip, lines), ""]).encode())
+        rows = text.fetchmany(BATCH_ROWS)
 
 
 def _with_columns(result: DuckDBPyRelation, cells: Iterable[str], names: Iterable[str]) -> DuckDBPyRelation:
@@ -58,12 +63,19 @@ def _with_columns(result: DuckDBPyRelation, cells: Iterable[str], names: Iterabl
 
 def _copy(result: DuckDBPyRelation, options: str, file: IO[bytes]) -> None:
     """DuckDB writes far faster than Python, but only to a path, and would truncate a redirected /dev/stdout."""
-    with tempfile.TemporaryDirectory(prefix="castlist-") as scratch:
-        path = Path(scratch, "result")
-        literal = str(path).replace("'", "''")
-        result.query("_result", f"COPY _result TO '{literal}' ({options})")
-        with path.open("rb") as written:
-            shutil.copyfileobj(written, file)
+    reading, writing = os.pipe()
+
+    def pass_on() -> None:
+        with os.fdopen(reading, "rb") as pipe:
+            shutil.copyfileobj(pipe, file)
+
+    with ThreadPoolExecutor(1) as pool:
+        passed = pool.submit(pass_on)
+        try:
+            result.query("_result", f"COPY _result TO '/dev/fd/{writing}' ({options}, USE_TMP_FILE false)")
+        finally:
+            os.close(writing)
+            passed.result()  # if `file` failed, as after `| head`, that is the error to tell
 
 
 def _as_text(column: str, kind: str) -> str:
@@ -86,9 +98,9 @@ def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in shown)
 
 
-def _line(row: Sequence[str], widths: list[int], to_right: list[bool]) -> str:
+def _careful_line(row: Sequence[str], widths: list[int], to_right: list[bool]) -> str:
     cells = []
-    for cell, width, right in zip(row, widths, to_right, strict=True):
+    for cell, width, right in zip(map(printable, row), widths, to_right, strict=True):
         padding = " " * (width - _width(cell))
         cells.append(padding + cell if right else cell + padding)
-    return "  ".join(cells).rstrip() + "\n"
+    return "  ".join(cells)

@@ -4,7 +4,6 @@ import re
 
 # Text that already starts with apostrophes gets one more, so that `unguarded` can always undo `guarded`.
 _FORMULA = r"'*([ \t\r\n]*[=+\-@]|[\t\r\n])"
-_FIRST_CHARACTERS = ", ".join(str(ord(character)) for character in "' \t\r\n=+-@")
 
 
 def guarded(text: str) -> str:
@@ -16,7 +15,7 @@ def unguarded(cell: str) -> str:
 
 
 def guarded_sql(column: str) -> str:
-    """`guarded` for DuckDB. Looking at the first character spares nearly every cell the pattern."""
+    """`guarded` for DuckDB. Risky characters all sort before the letters, which spares most cells the pattern."""
     pattern = _FORMULA.replace("'", "''")
-    risky = f"ascii({column}) IN ({_FIRST_CHARACTERS}) AND regexp_matches({column}, '^{pattern}')"
+    risky = f"{column} < 'A' AND regexp_matches({column}, '^{pattern}')"
     return f"CASE WHEN {risky} THEN '''' || {column} ELSE {column} END"

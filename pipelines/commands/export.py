@@ -1,4 +1,4 @@
-"""Write the results for other programs, or mine a speech data set."""
+"""`castlist export`."""
 
 import argparse
 

@@ -1,4 +1,4 @@
-"""Ask a question of the results, in SQL or by name."""
+"""`castlist query`."""
 
 import argparse
 import re

@@ -1,4 +1,4 @@
-"""Write report.html again."""
+"""`castlist report`."""
 
 import argparse
 

@@ -151,3 +151,12 @@ def test_a_local_query_imports_nothing_heavy(awkward):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert imported & {"duckdb", "apache_beam", "pyarrow", "numpy", "pandas"} == {"duckdb"}
     assert TALK in done.stdout
+
+
+@pytest.mark.parametrize("form", ["table", "csv"])
+def test_a_reader_that_leaves_early_is_no_error(awkward, form):
+    command = [sys.executable, "-m", "castlist", "query", awkward, "FROM range(100_000_000)", "--format", form]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline().strip() == b"range"
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
