@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import apache_beam as beam
+import numpy as np
 from apache_beam.pvalue import AsSingleton
 
 from castlist.formats import storage
@@ -12,7 +13,7 @@ from castlist.models.voice.gmm import Gmm
 from castlist.models.voice.ivector import Session, train_ivector
 from castlist.transforms.combiners import PCollection, Sample
 
-MOST_SESSIONS = 2000
+MOST_SESSIONS = 2000  # their statistics take 160 kB each under the full UBM
 
 
 @dataclass(eq=False)
@@ -22,23 +23,24 @@ class TrainIVector(beam.PTransform):
     ubm: PCollection
     seed: int
     scratch: str
+    most_sessions: int = MOST_SESSIONS
 
     def expand(self, speech: PCollection) -> PCollection:
         return (
             speech
-            | beam.CombineGlobally(Sample(MOST_SESSIONS, lambda one: one.key, self.seed))
-            | beam.Map(_train, AsSingleton(self.ubm), self.seed, storage.join(self.scratch, "ivector.npz"))
+            | beam.CombineGlobally(Sample(self.most_sessions, lambda one: one.key, self.seed))
+            | beam.Map(_train, AsSingleton(self.ubm), storage.join(self.scratch, "ivector.npz"))
         )
 
 
-def _train(sample: list[Speech], ubm: Gmm | None, seed: int, uri: str) -> str | None:
+def _train(sample: list[Speech], ubm: Gmm | None, uri: str) -> str | None:
     if ubm is None:
         return None
     sessions = []
     for speech in sample:
         aligned = SpeechReader(speech.entry, ubm).utterance(speech.spans).aligned
-        sessions.append(Session(speech.person, aligned.counts, aligned.sums))
-    if (trained := train_ivector(ubm, sessions, seed)) is None:
+        sessions.append(Session(speech.person, aligned.counts, aligned.sums.astype(np.float32)))
+    if (trained := train_ivector(ubm, sessions)) is None:
         return None
     write_record(uri, trained)
     return uri

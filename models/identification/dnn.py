@@ -18,7 +18,21 @@ ADAM_DECAYS = 0.9, 0.999  # of the gradient's mean and mean square; Adam's usual
 
 @dataclass(frozen=True)
 class Dnn:
-    layers: list[Floats]  # each (inputs + 1, outputs), with the biases as its last row
+    """Each layer is (inputs + 1, outputs), with the biases as its last row."""
+
+    first: Floats
+    second: Floats
+    third: Floats
+    output: Floats
+
+    @property
+    def layers(self) -> list[Floats]:
+        return [self.first, self.second, self.third, self.output]
+
+    def scores(self, frames: Floats) -> Floats:
+        """(S,) the log posterior of each speaker, summed over a clip's frames."""
+        totals: Floats = self.log_posteriors(frames).sum(0)
+        return totals
 
     def log_posteriors(self, frames: Floats) -> Floats:
         """(T, S)"""
@@ -35,7 +49,7 @@ class Dnn:
         for layer, below in zip(self.layers[::-1], inputs[::-1], strict=True):
             gradients.append(np.vstack([below.T @ errors, errors.sum(0)]))
             errors = errors @ layer[:-1].T * (below > 0)
-            if layer is self.layers[-1]:
+            if layer is self.output:
                 errors *= kept
         return gradients[::-1]
 
@@ -45,13 +59,13 @@ class Dnn:
         for layer in self.layers[:-1]:
             values.append(np.maximum(values[-1] @ layer[:-1] + layer[-1], 0))
         values[-1] *= kept
-        return [*values, values[-1] @ self.layers[-1][:-1] + self.layers[-1][-1]]
+        return [*values, values[-1] @ self.output[:-1] + self.output[-1]]
 
 
 def initial_dnn(dimensions: int, n_speakers: int, rng: np.random.Generator) -> Dnn:
     """He's initialisation, which keeps the variance level through ReLU layers."""
     shapes = pairwise([dimensions, *HIDDEN_UNITS, n_speakers])
-    return Dnn([np.vstack([rng.normal(0, np.sqrt(2 / n), (n, m)), np.zeros(m)]) for n, m in shapes])
+    return Dnn(*(np.vstack([rng.normal(0, np.sqrt(2 / n), (n, m)), np.zeros(m)]) for n, m in shapes))
 
 
 def fit_dnn(frames: Floats, speakers: Ints, learning_rate: float, seed: int) -> Dnn:

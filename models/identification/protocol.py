@@ -15,6 +15,7 @@ Side = Literal["train", "dev", "test"]  # `dev` chooses parameters, and then joi
 TEST_SHARE = 0.3  # of each speaker's clips
 DEV_SHARE = 0.3  # of the rest
 RUNS = 6
+LEAST_CLIPS_A_SPEAKER = 8  # in a training sample, since PLDA learns from the differences between them
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,21 @@ def draw_sides(clips: Sequence[Clip], seed: int, run: int) -> dict[str, Side]:
         for video in shuffled:
             sides[video] = "test" if video in test else "dev" if video in dev else "train"
     return {clip.name: sides[clip.video] for clip in clips}
+
+
+def training_sample(clips: Sequence[Clip], most: int, seed: int) -> list[Clip]:
+    """As many speakers as can each give several clips, from as many of their videos as possible."""
+    turns: Counter[str] = Counter()
+    by_speaker: dict[str, list[tuple[int, Clip]]] = defaultdict(list)
+    for clip in sorted(clips, key=lambda clip: draw(seed, "training", clip.name)):
+        turns[clip.video] += 1
+        by_speaker[clip.speaker].append((turns[clip.video], clip))
+    places = {
+        clip: (index // LEAST_CLIPS_A_SPEAKER, draw(seed, "training", speaker), index)
+        for speaker, own in by_speaker.items()
+        for index, (_, clip) in enumerate(sorted(own, key=lambda pair: pair[0]))
+    }
+    return sorted(places, key=places.__getitem__)[:most]
 
 
 def _take(videos: list[str], sizes: Mapping[str, int], share: float, leave: int) -> tuple[list[str], list[str]]:

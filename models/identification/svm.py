@@ -3,6 +3,7 @@
 scikit-learn solves each machine. Prediction is two matrix products that every machine shares.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -43,28 +44,39 @@ class Kernel:
 
 
 @dataclass(frozen=True)
-class OneAgainstAll:
+class Svm(ABC):
     kernel: Kernel
-    vectors: Floats  # (V, D) support vectors
-    weights: Floats  # (V, S) in each speaker's machine
-    biases: Floats  # (S,)
+    vectors: Floats  # (V, D) support vectors, speaker by speaker
+    weights: Floats
+    biases: Floats
+
+    @abstractmethod
+    def votes(self, frames: Floats) -> Ints:
+        """(T,) the speaker that each frame votes for."""
+
+    def scores(self, frames: Floats) -> Floats:
+        """(S,) each speaker's votes."""
+        return np.bincount(self.votes(frames), minlength=len(self.biases)).astype(np.float64)
+
+
+@dataclass(frozen=True)
+class OneAgainstAll(Svm):
+    """`weights[v, s]` and `biases[s]` belong to speaker s's machine."""
 
     def votes(self, frames: Floats) -> Ints:
-        """(T,) the speaker whose machine is surest of each frame."""
+        """The speaker whose machine is surest of each frame."""
         similarities = (self.kernel(block, self.vectors) for block in _blocks(frames, len(self.vectors)))
         return np.concatenate([(values @ self.weights + self.biases).argmax(1) for values in similarities])
 
 
 @dataclass(frozen=True)
-class OneAgainstOne:
-    kernel: Kernel
-    vectors: Floats  # (V, D) support vectors, speaker by speaker
+class OneAgainstOne(Svm):
+    """`weights[s, v]` is vector v's in its speaker's machine against s. `biases[i, j]` is the machine's for i < j."""
+
     ends: Ints  # (S,) of each speaker's vectors
-    weights: Floats  # (S, V) of each vector in its speaker's machine against each rival
-    biases: Floats  # (S, S) of the machine for i < j at [i, j]
 
     def votes(self, frames: Floats) -> Ints:
-        """(T,) the speaker who wins most duels over each frame."""
+        """The speaker who wins most duels over each frame."""
         return np.concatenate([self._wins(block).argmax(0) for block in _blocks(frames, len(self.vectors))])
 
     def _wins(self, frames: Floats) -> Ints:
@@ -90,7 +102,7 @@ def fit_one_against_one(codebooks: Sequence[Floats], kernel: Kernel, penalty: fl
     weights[rivals + (rivals >= owners), np.arange(len(owners))] = np.abs(fitted.dual_coef_)
     # With two classes, scikit-learn turns the sign round so that positive means the second.
     biases[np.triu_indices(n_speakers, 1)] = fitted.intercept_ * (-1 if n_speakers == 2 else 1)
-    return OneAgainstOne(kernel, fitted.support_vectors_, np.cumsum(fitted.n_support_), weights, biases)
+    return OneAgainstOne(kernel, fitted.support_vectors_, weights, biases, np.cumsum(fitted.n_support_))
 
 
 def fit_one_against_all(codebooks: Sequence[Floats], kernel: Kernel, penalty: float) -> OneAgainstAll:

@@ -59,8 +59,8 @@ class IVector:
         return models @ self.probe(self.summarise(utterance))
 
 
-def train_ivector(ubm: Gmm, sessions: Sequence[Session], seed: int) -> IVector | None:
-    """None if there are too few sessions. Training draws nothing at random, so every seed gives the same model."""
+def train_ivector(ubm: Gmm, sessions: Sequence[Session]) -> IVector | None:
+    """None if there are too few sessions."""
     if len(sessions) < LEAST_SESSIONS:
         return None
     counts = np.array([session.counts for session in sessions], np.float64)

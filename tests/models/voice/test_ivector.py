@@ -22,7 +22,7 @@ def utterance(speaker, take, room_size=0.3):
 
 def train(n_speakers, labelled=True, room_size=0.3):
     speech = [(s, utterance(s, take, room_size).aligned) for s in range(n_speakers) for take in range(4)]
-    return train_ivector(UBM, [Session(str(s) if labelled else None, a.counts, a.sums) for s, a in speech], seed=0)
+    return train_ivector(UBM, [Session(str(s) if labelled else None, a.counts, a.sums) for s, a in speech])
 
 
 def new_speakers_scores(backend, room_size=0.3):
@@ -52,8 +52,8 @@ def test_plda_learns_to_ignore_the_room_but_only_from_labels():
 def test_too_few_sessions_give_no_model():
     speech = utterance(0, 0).aligned
     sessions = [Session(None, speech.counts, speech.sums)] * LEAST_SESSIONS
-    assert train_ivector(UBM, sessions[1:], seed=0) is None
-    assert np.isfinite(new_speakers_scores(train_ivector(UBM, sessions, seed=0))).all()
+    assert train_ivector(UBM, sessions[1:]) is None
+    assert np.isfinite(new_speakers_scores(train_ivector(UBM, sessions))).all()
 
 
 @pytest.mark.parametrize("n_speakers", [5, PLDA_LEAST_SPEAKERS])
