@@ -20,9 +20,9 @@ MOST_COMPONENTS, LEAST_COMPONENTS = 150, 8
 TRACKS_A_COMPONENT = 6
 KEPT_SHARE = 2 / 3  # of the components; those in which one person varies most are dropped
 DAMPING_FLOOR = 0.25  # of the mean variance within a person, so that no direction is trusted without limit
-ROUNDS, FOLDS = 5, 5
+ROUNDS, FOLDS = 8, 5
 # Thresholds, in standard deviations of the cosine between two people, after Fisher's transform.
-LINK, SAME_VIDEO, MATCH, MARGIN = 2.6, 3.2, 4.2, 0.5
+LINK, SAME_VIDEO, MATCH, MARGIN = 3.3, 3.3, 4.3, 0.7
 MOST_SPREAD = 0.4  # above it the corpus shows too few people to say what a stranger looks like
 
 # With too little to learn from, only nearly identical textures match. Two people's raw cosine lies near 0.96.
@@ -40,11 +40,12 @@ def fit_paper_space(sample: Sequence[Tracks]) -> FaceSpace:
     white = (descriptors - mean) @ whitening
 
     people = average_linkage(unit(_sums(descriptors, tracks)), RAW_SPACE.match)[tracks]
+    rng = np.random.default_rng(0)
     for _ in range(ROUNDS):
         # Each video is placed by a space that never saw it, or a wrong link would confirm itself.
-        held_out = np.zeros_like(white)
+        held_out, folds = np.zeros_like(white), rng.permutation(videos.max() + 1)[videos] % FOLDS
         for fold in range(FOLDS):
-            held = videos % FOLDS == fold
+            held = folds == fold
             axes, gains = _damping(white[~held], people[~held])
             held_out[held] = (white[held] @ axes * gains) @ axes.T
         vectors = unit(_sums(unit(held_out), tracks))
