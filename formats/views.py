@@ -31,7 +31,8 @@ TABLES = (
     "det",
     "identification",
     "confusion",
-    "scores",
+    "identification_summary",
+    "splits",
 )
 BATCH_ROWS = 2048
 

@@ -1,13 +1,15 @@
-"""Finds, in the tables, the clips of speech that obey the quality rules."""
+"""Finds the clips of speech that obey the quality rules."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from castlist.formats.exports.tokens import IN_FILE_NAME, IN_SPEAKER, tokens
 from castlist.formats.views import Row, Views
-from castlist.models.mining import Clip, clean_speech
+from castlist.models.arrays import Ints
+from castlist.models.mining import Clip, clean_speech, cut_to_length, without_pauses
 from castlist.models.timeline import Spans
 
 # One row for each person in each video that is no re-upload. Any voice but their own is another's, named or not.
@@ -43,24 +45,49 @@ class ClipRules:
     longest_s: float
     min_score: float
     off_screen: bool  # also take speech that no face on screen confirms
+    keep_pauses: bool
 
 
-def mine_clips(views: Views, rules: ClipRules) -> list[Clip]:
-    """Of the people in the view `exported`, in order of video."""
+@dataclass(frozen=True)
+class Speech:
+    """What the tables allow of one person in one video."""
+
+    folder: str
+    person: str
+    name: str
+    source_id: str
+    spans: Spans
+
+
+def find_speech(views: Views, rules: ClipRules) -> dict[str, list[Speech]]:
+    """By video id, for the people in the view `exported`."""
     speakers = tokens(views.column("SELECT person FROM people"), IN_SPEAKER)
     sources = tokens(views.column("SELECT coalesce(source_id, video_id) FROM videos"), IN_FILE_NAME)
-    clips, numbers = [], Counter[str]()
+    found = defaultdict(list)
     for row in views.rows(_SPEECH, min_score=rules.min_score, off_screen=rules.off_screen):
-        folder = f"{speakers[row['person']]}/{sources[row['source_id']]}"
-        others = _spans(row, "other_labels", "other_people")
         on_screen = None if rules.off_screen else _spans(row, "on_screen")
-        for start_s, end_s in clean_speech(
-            _spans(row, "own"), others, on_screen, rules.shortest_s, rules.longest_s
-        ).tolist():
-            numbers[folder] += 1
-            path = f"{folder}/{numbers[folder]:05}.wav"
-            clips.append(Clip(path, row["person"], row["name"], row["video_id"], row["source_id"], start_s, end_s))
-    return clips
+        spans = clean_speech(_spans(row, "own"), _spans(row, "other_labels", "other_people"), on_screen)
+        if len(cut_to_length(spans, rules.shortest_s, rules.longest_s)):
+            folder = f"{speakers[row['person']]}/{sources[row['source_id']]}"
+            found[row["video_id"]].append(Speech(folder, row["person"], row["name"], row["source_id"], spans))
+    return found
+
+
+class ClipCutter:
+    """Numbers the clips of each folder, which several videos of one source share."""
+
+    def __init__(self, rules: ClipRules) -> None:
+        self._rules, self._numbers = rules, Counter[str]()
+
+    def clips(self, video_id: str, found: list[Speech], samples: Ints | None) -> Iterator[Clip]:
+        for speech in found:
+            spans = (
+                speech.spans if samples is None or self._rules.keep_pauses else without_pauses(speech.spans, samples)
+            )
+            for start_s, end_s in cut_to_length(spans, self._rules.shortest_s, self._rules.longest_s).tolist():
+                self._numbers[speech.folder] += 1
+                path = f"{speech.folder}/{self._numbers[speech.folder]:05}.wav"
+                yield Clip(path, speech.person, speech.name, video_id, speech.source_id, start_s, end_s)
 
 
 def _spans(row: Row, *columns: str) -> Spans:

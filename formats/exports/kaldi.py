@@ -13,7 +13,7 @@ def write_kaldi(recordings: Iterable[Recording], folder: str) -> list[Clip]:
     """Each video's whole sound is a recording and each clip a segment. Returns the clips that were written."""
     written = []
     files: dict[str, dict[str, str]] = defaultdict(dict)
-    for recording in recordings:
+    for recording in (recording for recording in recordings if recording.clips):
         uri = storage.join(storage.absolute(folder), "wav", f"{recording.token}.wav")
         write_wav(uri, recording.samples)
         files["wav.scp"][recording.token] = uri

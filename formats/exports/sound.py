@@ -2,14 +2,14 @@
 
 import io
 import wave
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
 from castlist.formats import storage
+from castlist.formats.exports.clips import ClipCutter, Speech
 from castlist.formats.exports.tokens import IN_FILE_NAME, tokens
 from castlist.formats.media import decode
 from castlist.formats.views import Views
@@ -32,19 +32,22 @@ class Recording:
 
 
 def read_recordings(
-    views: Views, clips: Sequence[Clip], audio_track: int | None, on_skip: Callable[[str], None]
+    views: Views,
+    speech: Mapping[str, list[Speech]],
+    cutter: ClipCutter,
+    audio_track: int | None,
+    on_skip: Callable[[str], None],
 ) -> Iterator[Recording]:
-    """One video at a time; `clips` are in order of video. One that can no longer be read is reported and skipped."""
+    """One video at a time. One that can no longer be read is reported and skipped."""
     uris = dict(views.connection.execute("SELECT video_id, coalesce(sound_uri, uri) FROM videos").fetchall())
     files = tokens(uris, IN_FILE_NAME)
-    for video_id, group in groupby(clips, lambda clip: clip.video_id):
-        own = list(group)
+    for video_id, found in speech.items():
         try:
-            samples = _read_sound(uris[video_id], audio_track, max(clip.end_s for clip in own))
+            samples = _read_sound(uris[video_id], audio_track, max(one.spans[-1, 1] for one in found))
         except Exception as error:  # each storage client has errors of its own
             on_skip(f"Skipped {uris[video_id]!r}: {getattr(error, 'strerror', None) or error}")
         else:
-            yield Recording(files[video_id], samples, own)
+            yield Recording(files[video_id], samples, list(cutter.clips(video_id, found, samples)))
 
 
 def write_wav(uri: str, samples: Ints) -> None:

@@ -9,15 +9,13 @@ from castlist.formats.exports.sound import Recording, write_wav
 from castlist.models.mining import Clip, draw_trials
 
 
-def write_voxceleb(recordings: Iterable[Recording], folder: str, seed: int) -> list[Clip]:
+def write_clips(recordings: Iterable[Recording], folder: str) -> list[Clip]:
     """Returns the clips that were written."""
     written = []
     for recording in recordings:
         for clip in recording.clips:
             write_wav(storage.join(folder, "wav", clip.path), recording.cut(clip))
         written += recording.clips
-    if written:
-        write_manifest(written, folder, seed)
     return written
 
 

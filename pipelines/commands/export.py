@@ -37,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     clips.add_argument("--max-seconds", type=float, default=20.0, metavar="S", help="longest clip (%(default)s)")
     clips.add_argument("--min-score", type=float, default=0.9, metavar="P", help="least certain name (%(default)s)")
     clips.add_argument("--off-screen", action="store_true", help="also speech that no lips confirm, as in podcasts")
+    clips.add_argument("--keep-pauses", action="store_true", help="do not end a clip at a silence: more, longer clips")
     clips.add_argument("--seed", type=int, default=0, help="for the trial list (%(default)s)")
 
 

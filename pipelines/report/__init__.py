@@ -29,6 +29,7 @@ def write_report(folder: str, run: Mapping[str, Any]) -> None:
             "trusted": trusted,
             "comparison": voices.comparison(views),
             "identification": identification,
+            "confusions": experiments.confusions(views, identification),
             "review": doubts,
             "videos": timelines.videos(views, [doubt["video_id"] for doubt in doubts], room),
             "failures": failures.by_cause(views, room),

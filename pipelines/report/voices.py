@@ -29,7 +29,7 @@ def trusted_system(systems: list[Row]) -> int | None:
 
 def comparison(views: Views) -> Row | None:
     """The paper's two mappings, and then all three, each on the trials that all of those compared have scored."""
-    if "trials" not in views.tables:
+    if not {"trials", "people"} <= views.tables:
         return None
     return {
         "fewest_targets": FEWEST_TARGETS,

@@ -1,13 +1,14 @@
 import pyarrow as pa
 import pytest
 
+from castlist.formats.experiment_tables import IDENTIFY_SCHEMAS, VERIFY_SCHEMAS
 from castlist.formats.tables import SCHEMAS, write_part
 from castlist.formats.views import TABLES, open_views
 from castlist.models.errors import CastlistError
 
 
 def test_every_table_has_a_view():
-    assert set(SCHEMAS) <= set(TABLES)
+    assert {*SCHEMAS, *IDENTIFY_SCHEMAS, *VERIFY_SCHEMAS} == set(TABLES)
 
 
 @pytest.mark.parametrize("name", ["out[1]", "out*", "ou??", "it's", "video_id=x", "é {a,b}"])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pyannote.core import Segment, Timeline
 
-from castlist.models.mining import CLEARANCE_S, CUT_S, Clip, clean_speech, draw_trials
+from castlist.models.mining import CLEARANCE_S, CUT_S, Clip, clean_speech, cut_to_length, draw_trials, without_pauses
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -15,12 +15,23 @@ def test_clean_speech_agrees_with_pyannote(seed):
     kept = Timeline([Segment(*span) for span in own]).support()
     kept = kept.extrude(Timeline([Segment(start - CLEARANCE_S, end + CLEARANCE_S) for start, end in others]))
     kept = kept.crop(Timeline([Segment(*span) for span in seen]).support(CUT_S))
-    clips = clean_speech(own, others, seen, 2, 5)
+    clips = cut_to_length(clean_speech(own, others, seen), 2, 5)
     joined = Timeline([Segment(*span) for span in clips]).support()
     assert np.ravel([tuple(span) for span in joined]) == pytest.approx(
         np.ravel([tuple(span) for span in kept if span.duration >= 2]), abs=0.001
     )
     assert all(2 <= end - start <= 5.001 for start, end in clips)
+
+
+@pytest.mark.parametrize("noise_db", [-90, -25, -15])
+def test_pauses_end_a_clip_and_gaps_between_syllables_do_not(noise_db):
+    time_s = np.arange(10 * 16000) / 16000
+    voiced = sum((start <= time_s) & (time_s < end) for start, end in [(1.2, 3), (3.1, 4), (4.4, 8.8)])
+    noise = np.random.default_rng(0).normal(0, 10 ** (noise_db / 20), len(time_s))
+    hum = np.sin(2 * np.pi * 50 * time_s)
+    samples = (3000 * (voiced * np.sin(2 * np.pi * 500 * time_s) + noise + hum)).astype(np.int16)
+    heard = without_pauses(np.array([[1.0, 9.0], [9.5, 9.501]]), samples)
+    assert heard == pytest.approx(np.array([[1.2, 4], [4.4, 8.8]]), abs=0.021)
 
 
 def clips_of(n_people, n_sources):

@@ -36,7 +36,10 @@ FACES = [  # video, label, person, start, end, score
 
 
 def sound_of(video_id):
-    return np.random.default_rng(list(video_id.encode())).integers(-3000, 3000, DURATION_S * 16000, np.int16)
+    """Noise, but for a silence from 24 to 24.4 s."""
+    samples = np.random.default_rng(list(video_id.encode())).integers(-3000, 3000, DURATION_S * 16000, np.int16)
+    samples[384_000:390_400] = 0
+    return samples
 
 
 def write_awkward_output(folder, media):

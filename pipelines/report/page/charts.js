@@ -35,7 +35,7 @@ function chart(description, height, xAxis, yAxis, marks) {
   function draw(width) {
     const [left, right, top] = [44, width - 16, 28];
     const across = xAxis(right - left);
-    const bottom = height - (across.slanted ? 100 : 44);
+    const bottom = height - (across.slanted ? 110 : 44);
     const x = (value) => +(left + across.share(value) * (right - left)).toFixed(1);
     const y = (value) => +(bottom - yAxis.share(value) * (bottom - top)).toFixed(1);
     const xLabel = (tick) =>

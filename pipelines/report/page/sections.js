@@ -12,13 +12,24 @@ function identificationSection() {
     percent(row.train_top1),
     row.n_runs,
   ]);
+  const mistakes = data.confusions.map((row) => [
+    userText(row.speaker),
+    userText(row.predicted),
+    `${number(row.n_clips)} of ${number(row.n_tested)}`,
+  ]);
   return {
     title: "Identification",
     lead: "How often each classifier names the right speaker of a held-out clip, as a mean over its runs.",
     body: h(
-      "div.panel",
+      "div.stack",
       null,
-      table(["Classifier", "", "Top 1", "Range", "Top 5", "On training clips", "Runs"], rows, 2),
+      h("div.panel", null, table(["Classifier", "", "Top 1", "Range", "Top 5", "On training clips", "Runs"], rows, 2)),
+      mistakes.length > 0 &&
+        panel(
+          "Most common mistakes",
+          hint("By ", code(data.identification[0].classifier), ", over all its runs."),
+          table(["Speaker", "Taken for", "Clips"], mistakes, 2),
+        ),
     ),
   };
 }

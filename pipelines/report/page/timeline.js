@@ -16,7 +16,7 @@ function spansPath(className, edges, top, bottom) {
 function timeline(video, onPick) {
   const duration = video.duration_s || 1;
   const lanes = video.lanes.map((lane) => {
-    const name = lane.person == null ? `Unknown ${lane.label}` : nameOf(lane.person);
+    const name = lane.person == null ? `Unknown ${lane.label.replace("_", " ")}` : nameOf(lane.person);
     const timeAt = ({ clientX, currentTarget }) => {
       const { left, width } = currentTarget.getBoundingClientRect();
       return Math.max(0, Math.min(1, (clientX - left) / width)) * duration;

@@ -7,12 +7,13 @@ const MAPPING_WORDS = {
 };
 const MOST_DOTS = 200; // the paper's figure has as many
 const GROUPS = 60;
-const NAME_PIXELS = 13;
+const SLANTED_PIXELS = 13; // the width that a person needs for their name to be written
+const LEVEL_PIXELS = 130;
 
 const systemClass = (system) => (Object.hasOwn(MAPPING_WORDS, system.mapping) ? system.mapping : "overlap");
 const trialWords = (rate) =>
   `EER ${percent(rate[0])} (${interval(rate)}), ${number(rate[3])} target and ${number(rate[4])} impostor trials`;
-const shortName = (name) => ([...name].length > 14 ? `${[...name].slice(0, 13).join("")}…` : name);
+const shortName = (name) => ([...name].length > 16 ? `${[...name].slice(0, 15).join("")}…` : name);
 
 const mappingLegend = (indices) =>
   legend(
@@ -37,7 +38,8 @@ function errorByPerson(indices, main) {
           .find(Boolean) ?? 0,
     );
   const xAxis = (width) => {
-    const named = width / people.length >= NAME_PIXELS;
+    const room = width / people.length;
+    const [named, slanted] = [room >= SLANTED_PIXELS, room >= SLANTED_PIXELS && room < LEVEL_PIXELS];
     const ranks = named
       ? people.map((_, at) => at)
       : [...new Set([0, 0.25, 0.5, 0.75, 1].map((share) => Math.round(share * (people.length - 1))))];
@@ -47,7 +49,7 @@ function errorByPerson(indices, main) {
       title: "People, in order of EER",
       ticks: ranks,
       label,
-      slanted: named,
+      slanted,
       share: (at) => (at + 0.5) / people.length,
     };
   };
@@ -68,7 +70,7 @@ function errorByPerson(indices, main) {
           className,
           x(rank),
           y(eer[at][0]),
-          3.5,
+          at === main ? 3.5 : 5,
           `${person.name}, ${data.systems[at].mapping}: ${trialWords(eer[at])}`,
           () => openPerson(person),
         );

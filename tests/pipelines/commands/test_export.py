@@ -23,11 +23,12 @@ from support.simulated_output import ANALYSE_TABLES, write_output
 
 LHOTSE = os.environ.get("CASTLIST_TEST_LHOTSE") or shutil.which("lhotse")
 CLIPS = [
-    (DASH, ANA, 2.0, 15.5),  # 27 s, cut in two
-    (DASH, ANA, 15.5, 29.0),
+    (DASH, ANA, 2.0, 13.0),  # 22 s, cut in two
+    (DASH, ANA, 13.0, 24.0),
+    (DASH, ANA, 24.4, 29.0),  # after a silence
     (CLIMB, ZOE, 0.5, 4.5),
     (TALK, ANA, 1.0, 5.0),  # until her face leaves
-    (TALK, ZOE, 7.0, 10.75),  # until a stranger is about to speak
+    (TALK, ZOE, 7.0, 10.74),  # to the last whole frame before a stranger is about to speak
 ]
 
 
@@ -122,10 +123,10 @@ def test_clips_hold_exactly_their_samples_and_trials_name_them(exported):
     assert np.array_equal(trials.is_target, people[trials.enrol] == people[trials.test])
 
 
-def test_a_manifest_needs_no_media_and_names_no_path(exported, tmp_path):
+def test_a_manifest_with_pauses_needs_no_media_and_names_no_path(exported, tmp_path):
     shutil.rmtree(tmp_path / "media")
-    assert str(tmp_path) not in (exported("manifest") / "clips.jsonl").read_text()
-    with pytest.raises(CastlistError, match="None of the videos"):
+    assert str(tmp_path) not in (exported("manifest", "--keep-pauses") / "clips.jsonl").read_text()
+    with pytest.raises(CastlistError, match="cannot be read"):
         exported("voxceleb")
 
 
@@ -133,7 +134,7 @@ def test_a_video_that_has_gone_is_skipped_with_a_word(awkward, tmp_path, capsys)
     next(tmp_path.glob("media/1*")).unlink()
     call(export, awkward, "--format", "voxceleb", "--output", tmp_path / "clips")
     assert "No such file" in capsys.readouterr().err
-    assert places(tmp_path / "clips") == CLIPS[2:]
+    assert places(tmp_path / "clips") == CLIPS[3:]
 
 
 def test_the_kaldi_folder_is_sorted_as_kaldi_demands(exported):

@@ -146,7 +146,7 @@ def test_nothing_sticks_out_of_a_phone(open_report, request, output):
         (ANALYSE_TABLES, ["Videos", "Failures", "Run"]),
         (TAG_TABLES, ["People", "Review", "Videos", "Failures", "Run"]),
         (RUN_TABLES, ["People", "Voices", "Review", "Videos", "Failures", "Run"]),
-        (("videos", "eer_summary", "det"), ["Voices", "Failures", "Run"]),
+        (("videos", "trials", "eer_summary", "det"), ["Voices", "Failures", "Run"]),
         (("videos", "identification"), ["Identification", "Failures", "Run"]),
     ],
 )

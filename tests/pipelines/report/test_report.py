@@ -138,3 +138,17 @@ def test_empty_tables(tmp_path):
     html, data = report_of(write_output(tmp_path))
     assert "how far to trust the voices is unknown" in html
     assert not data["left_out"]
+
+
+def test_identification_and_its_mistakes(tmp_path):
+    runs = [("dnn", 0.5), ("dnn", 0.7), ("svm_oaa", 0.4), ("neural", None)]
+    cells = [("dnn", "a", "a", 6), ("dnn", "a", "b", 1), ("dnn", "a", "b", 2), ("svm_oaa", "b", "a", 9)]
+    folder = write_output(
+        tmp_path,
+        ["videos"],
+        identification=[{"classifier": name, "top1": top1, "top5": 1.0, "train_top1": 1.0} for name, top1 in runs],
+        confusion=[dict(zip(["classifier", "speaker", "predicted", "count"], cell, strict=True)) for cell in cells],
+    )
+    html, data = report_of(folder)
+    assert "<b>60.0%</b>" in html
+    assert data["confusions"] == [{"speaker": "a", "predicted": "b", "n_clips": 3, "n_tested": 9}]
