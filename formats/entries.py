@@ -9,20 +9,19 @@ from typing import Any, TypeVar
 from castlist.formats import storage
 from castlist.formats.arrays import flatten, open_arrays, unflatten, write_arrays
 from castlist.models.errors import CastlistError
-from castlist.models.measurements import Measurements, Outcome
+from castlist.models.measurements import METHOD_VERSION, Measurements, Outcome
 from castlist.models.settings import Analysis
 
-FORMAT_VERSION = 1  # part of the key: raise it whenever the same file and settings would be measured differently
+FORMAT_VERSION = 1  # of the file's layout; METHOD_VERSION covers what is measured, and both are part of the key
 
 Part = TypeVar("Part")
 _OURS = re.compile(r"/[0-9a-f]{2}/([0-9a-f]{64}(\.[0-9a-f]{16}\.npz|\.seen)|\.[0-9a-f]{32}\.draft)$")
 
 
 def entry_uri(work_dir: str, sha256: str, analysis: Analysis) -> str:
-    shaped_by = [FORMAT_VERSION, analysis.faces, analysis.voices, analysis.precision, analysis.audio_track]
-    settings = _digest(
-        [*shaped_by, analysis.excerpt_s, analysis.long_frames, sorted(model.sha256 for model in analysis.models)]
-    )
+    """Every field of `analysis` is in the key, but a model counts by its checksum, wherever it is kept."""
+    models = {model.role: model.sha256 for model in analysis.models}
+    settings = _digest([FORMAT_VERSION, METHOD_VERSION, vars(analysis) | {"models": models}])
     return storage.join(work_dir, "entries", sha256[:2], f"{sha256}.{settings[:16]}.npz")
 
 
@@ -63,4 +62,4 @@ def _seen_uri(work_dir: str, files: list[storage.FileInfo]) -> str:
 
 
 def _digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -1,8 +1,7 @@
 """A decoded picture, turned upright and made square-pixelled only when someone looks at it."""
 
 from dataclasses import dataclass
-from fractions import Fraction
-from typing import cast
+from typing import Any, cast
 
 import av
 import cv2
@@ -12,6 +11,8 @@ from av.video.reformatter import VideoReformatter
 from castlist.models.arrays import Pixels
 
 PLAIN_LUMA = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "yuv411p", "yuv410p", "nv12", "gray"}
+DEEP_LUMA = {f"yuv{chroma}p{bits}le": 2.0 ** (8 - bits) for chroma in (420, 422, 444) for bits in (10, 12)}
+WIDEST_PIXEL = 5.0  # width to height, or the reverse; more is a damaged header
 
 
 @dataclass(frozen=True)
@@ -41,49 +42,74 @@ class Orientation:
 class Screen:
     """How one stream is shown. It keeps the scalers, which cost more to set up than to run."""
 
-    def __init__(self, pixel_aspect: Fraction | None) -> None:
-        self.pixel_aspect = float(pixel_aspect) if pixel_aspect and 0.2 < pixel_aspect < 5 else 1.0
-        self.orientation: Orientation | None = None
+    def __init__(self, stream: Any, has_own_aspect: bool) -> None:
+        """With `has_own_aspect` the container outranks the codec on the pixels' shape, until the codec changes it."""
+        self._stream, self._has_own_aspect = stream, has_own_aspect
+        self._first_aspect: float | None = None
+        self.pixel_aspect, self.orientation = 1.0, Orientation()
         self.to_grey, self.to_colour = VideoReformatter(), VideoReformatter()
+
+    def show(self, frame: av.VideoFrame, time_s: float) -> "DecodedFrame":
+        if self._first_aspect is None or frame.key_frame:
+            aspect = float(self._stream.codec_context.sample_aspect_ratio or 1)
+            if self._first_aspect is None:
+                self._first_aspect, self.orientation = aspect, Orientation.of(frame)
+            if self._has_own_aspect and aspect == self._first_aspect:
+                aspect = float(self._stream.sample_aspect_ratio or aspect)
+            self.pixel_aspect = aspect if 1 / WIDEST_PIXEL < aspect < WIDEST_PIXEL else 1.0
+        return DecodedFrame(frame, time_s, self)
 
 
 class DecodedFrame:
     def __init__(self, frame: av.VideoFrame, time_s: float, screen: Screen) -> None:
-        if screen.orientation is None:
-            screen.orientation = Orientation.of(frame)
         self.time_s = time_s
         self._frame, self._screen, self._orientation = frame, screen, screen.orientation
         self._stored_size = max(round(frame.width * screen.pixel_aspect), 1), frame.height
         self.size = self._turned(self._stored_size)
         self._grey: Pixels | None = None
-        self._colour: Pixels | None = None
 
     def grey(self) -> Pixels:
         if self._grey is None:
-            frame = self._frame
-            if frame.format.name not in PLAIN_LUMA:
-                frame = self._screen.to_grey.reformat(frame, format="gray", threads=1)
-            plane = frame.planes[0]
-            luma = np.frombuffer(cast(bytes, plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
-            self._grey = self._shown(self._one_field(luma), self._stored_size)
+            frame, name = self._frame, self._frame.format.name
+            if name in DEEP_LUMA:
+                luma = cv2.convertScaleAbs(self._one_field(_plane(frame, 0, np.uint16)), alpha=DEEP_LUMA[name])
+            else:
+                plain = frame if name in PLAIN_LUMA else self._screen.to_grey.reformat(frame, format="gray", threads=1)
+                luma = self._one_field(_plane(plain, 0))
+            self._grey = self._orientation.upright(_scaled(luma, self._stored_size))
         return self._grey
 
     def colour(self, size: tuple[int, int]) -> Pixels:
-        if self._colour is None:
-            whole = self._screen.to_colour.reformat(self._frame, format="bgr24", threads=1).to_ndarray()
-            self._colour = self._one_field(whole)
-        return self._shown(self._colour, self._turned(size))
+        frame, size = self._frame, self._turned(size)
+        if frame.format.name == "yuv420p" and frame.width >= 3 * size[0] and not frame.interlaced_frame:
+            frame = _halved(frame)
+        whole = self._screen.to_colour.reformat(frame, format="bgr24", threads=1).to_ndarray()
+        return self._orientation.upright(_scaled(self._one_field(whole), size))
 
     def _one_field(self, picture: Pixels) -> Pixels:
         """The two fields of an interlaced frame are different moments, which would comb every moving edge."""
         return picture[::2] if self._frame.interlaced_frame else picture
 
-    def _shown(self, picture: Pixels, size: tuple[int, int]) -> Pixels:
-        while picture.shape[1] >= 3 * size[0] and picture.shape[0] >= 3 * size[1]:  # halving is fast and does not alias
-            picture = cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2))
-        if picture.shape[1::-1] != size:
-            picture = cv2.resize(picture, size)
-        return self._orientation.upright(picture)
-
     def _turned(self, size: tuple[int, int]) -> tuple[int, int]:
         return (size[1], size[0]) if self._orientation.transposed else size
+
+
+def _plane(frame: av.VideoFrame, index: int, kind: Any = np.uint8) -> Pixels:
+    plane = frame.planes[index]
+    return np.frombuffer(cast(bytes, plane), kind).reshape(plane.height, -1)[:, : plane.width]
+
+
+def _halved(frame: av.VideoFrame) -> av.VideoFrame:
+    """Plane by plane, so that only a quarter of the pixels are converted to colour."""
+    half = av.VideoFrame(frame.width // 2, max(frame.height // 2, 1), "yuv420p")
+    half.colorspace, half.color_range = frame.colorspace, frame.color_range
+    for index in range(3):
+        target = _plane(half, index)
+        target[:] = cv2.resize(_plane(frame, index), target.shape[::-1])
+    return half
+
+
+def _scaled(picture: Pixels, size: tuple[int, int]) -> Pixels:
+    while picture.shape[1] >= 3 * size[0] and picture.shape[0] >= 3 * size[1]:  # halving is fast and does not alias
+        picture = cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2))
+    return picture if picture.shape[1::-1] == size else cv2.resize(picture, size)

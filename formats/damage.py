@@ -1,0 +1,94 @@
+"""Tells a damaged or truncated file from an ordinary one with ragged ends or a wrong duration."""
+
+from typing import Any
+
+import av
+from av.container import InputContainer
+
+from castlist.formats.clock import LONGEST_S
+from castlist.formats.container import BROADCAST, Source, kind
+
+RAGGED_S = 0.5  # a recording may stop in the middle of a frame, or end in a tag
+RAGGED_PACKETS = 8  # more bad packets than this at either end are damage
+MISSING_S, MISSING_SHARE = 1.0, 0.02  # ending earlier than stated by both of these is being cut short
+SKIPPED_BYTES, SKIPPED_S = 512, 0.25  # Matroska's reader passes over damage in silence, leaving a gap of both kinds
+READ_SHARE = 0.9  # of a whole Matroska file, which lies before its last packet
+
+_SEGMENT = b"\x18\x53\x80\x67"
+
+
+class Damage:
+    """Collects what went wrong while one file was read."""
+
+    def __init__(self, source: Source, container: InputContainer) -> None:
+        self._source, self._container, self._kind = source, container, kind(container)
+        self._first: tuple[float, str] | None = None
+        self._faults = self._early_faults = self._reached_byte = 0
+        self._packet_s = 0.0
+
+    def note(self, time_s: float, cause: str) -> None:
+        """`time_s` is how far the stream has played: 0 until it has given a frame."""
+        if not time_s:
+            self._early_faults += 1
+            if self._kind in BROADCAST or self._early_faults <= RAGGED_PACKETS:
+                return
+        self._faults += 1
+        self._first = self._first or (time_s, cause)
+
+    def follow(self, packet: Any, time_s: float) -> None:
+        """Give it every packet of every stream."""
+        if self._kind != "matroska" or packet.pos is None or packet.pts is None:
+            return
+        packet_s = float(packet.pts * packet.time_base)
+        if self._reached_byte and packet.pos - self._reached_byte > SKIPPED_BYTES:
+            if packet_s - self._packet_s > SKIPPED_S:
+                self.note(time_s, "damaged data")
+        self._reached_byte, self._packet_s = max(self._reached_byte, packet.pos) + packet.size, packet_s
+
+    @property
+    def cause(self) -> str | None:
+        return self._first[1] if self._first else None
+
+    def reason(self, duration_s: float, origin_s: float) -> str | None:
+        """Why the file is `partial`, once it has been read to its end."""
+        stated_s = self._stated_s(origin_s)
+        is_short = duration_s + max(MISSING_S, MISSING_SHARE * stated_s) < stated_s < LONGEST_S
+        is_whole = self._is_whole()
+        if is_whole is False or (is_whole is None and is_short):
+            return f"It is cut short, and ends after {duration_s:.1f} s" + (
+                f" of {stated_s:.1f} s." if is_short else "."
+            )
+        if self._first and (self._first[0] < duration_s - RAGGED_S or self._faults > RAGGED_PACKETS):
+            return f"Part of it could not be decoded, first at {self._first[0]:.1f} s ({self._first[1]})."
+        return None
+
+    def _stated_s(self, origin_s: float) -> float:
+        """0 where the duration is only FFmpeg's estimate. Some containers count it from timestamp 0."""
+        if self._container.duration_estimation_method != "stream":
+            return 0.0
+        return (self._container.duration or 0) / av.time_base - max(origin_s, 0)
+
+    def _is_whole(self) -> bool | None:
+        """Whether the file has all the bytes that its header promises; None if the header does not tell."""
+        head, size = self._source.head, self._source.size
+        if self._kind == "mov":
+            streams: list[Any] = [*self._container.streams.audio, *self._container.streams.video]
+            last = [stream.index_entries[len(stream.index_entries) - 1] for stream in streams if stream.index_entries]
+            return all(entry.pos + entry.size <= size for entry in last)
+        if self._kind == "matroska" and (promised := _segment_end(head)):
+            return False if promised > size else (self._reached_byte > READ_SHARE * size or None)
+        if self._kind in ("wav", "avi") and head.startswith(b"RIFF"):
+            promised = int.from_bytes(head[4:8], "little")  # a writer that cannot seek back leaves about 2³¹ or 2³²
+            return False if size + SKIPPED_BYTES < promised < 0x7F00_0000 else None
+        return None
+
+
+def _segment_end(head: bytes) -> int | None:
+    """From Matroska's one top-level element. Its size has a leading 1 for each width, and is all ones if unknown."""
+    before, _, after = head.partition(_SEGMENT)
+    if len(after) < 8 or not after[0]:
+        return None
+    width = 9 - after[0].bit_length()
+    unknown = (1 << 7 * width) - 1
+    size = int.from_bytes(after[:width]) & unknown
+    return None if size == unknown else len(before) + len(_SEGMENT) + width + size
