@@ -9,9 +9,11 @@ from castlist.models.timeline import Spans
 Preset = Literal["neural", "paper"]
 Status = Literal["ok", "partial", "failed"]
 
+METHOD_VERSION = 2  # in the key of a work entry: raise it whenever one file would be measured differently
 SAMPLE_RATE = 16_000
 FRAME_RATE = 100  # of MFCCs; frame t is centred on t / 100 s
-LIP_RATE = 25  # of lip signals and of the sound bands that they are compared with
+LIP_RATE = 25  # of lip signals
+BAND_RATE = 50  # of the loudness that lips are compared with, so that lags can be half a picture
 
 
 @dataclass(frozen=True)
@@ -77,12 +79,12 @@ class Thumbnails:
 
 @dataclass(frozen=True)
 class Lips:
-    """Mouth movement and loudness on one clock: step i is at i / LIP_RATE seconds."""
+    """Mouth movement, where step i is at i / LIP_RATE seconds, and the loudness that it may follow."""
 
     tracks: Ints  # (L,) the track of each row
     steps: Ints  # (L,)
     motion: Floats  # (L, F)
-    bands: Floats  # (steps, B) log power of the sound
+    bands: Floats  # (T, B) log power of the sound, at BAND_RATE
 
 
 @dataclass(frozen=True)

@@ -42,12 +42,8 @@ class Association:
 class LipEvidence:
     """How one face's lips followed one speaker's voice."""
 
-    correlation: float
+    score: float  # correlation · √seconds, less a little for an unusual lag
     seconds: float
-
-    @property
-    def score(self) -> float:
-        return float(self.correlation * np.sqrt(self.seconds))
 
 
 @dataclass(frozen=True)

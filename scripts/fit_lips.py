@@ -12,25 +12,26 @@ from scipy.linalg import fractional_matrix_power
 
 from castlist.formats import hub
 from castlist.formats.measure import measure
-from castlist.models.lips.synchrony import Projection, mouth_signal, sound_signal
+from castlist.models.lips.synchrony import TICKS, Projection, mouth_signal, sound_signal
 from castlist.models.measurements import Lips
 from castlist.models.settings import Analysis
 
 COMPONENTS = 2
-RIDGE = 3.0  # of the mean variance: half a minute of clips cannot support unconstrained weights
+RIDGE = 2.0  # of the mean variance: half a minute of clips cannot support unconstrained weights
 
 
 def fit(clips: Sequence[Lips], ridge: float = RIDGE, components: int = COMPONENTS) -> Projection:
     """Canonical correlation analysis, with each component weighted by its correlation."""
     mouth = np.concatenate([mouth_signal(lips.motion) for lips in clips])
-    sound = np.concatenate([sound_signal(lips.bands).take(lips.steps, 0, mode="clip") for lips in clips])
+    sound = np.concatenate([sound_signal(lips.bands).take(lips.steps * TICKS, 0, mode="clip") for lips in clips])
     whiteners = []
     for signal in (mouth, sound):
         covariance = np.cov(signal.T)
         whiteners.append(fractional_matrix_power(covariance + ridge * signal.var() * np.eye(len(covariance)), -0.5))
     left, correlations, right = np.linalg.svd(whiteners[0] @ (mouth.T @ sound / len(mouth)) @ whiteners[1])
     weights = np.sqrt(correlations[:components])
-    return Projection(whiteners[0] @ left[:, :components] * weights, whiteners[1] @ right[:components].T * weights)
+    to_mouth, to_sound = whiteners[0] @ left[:, :components] * weights, whiteners[1] @ right[:components].T * weights
+    return Projection(to_mouth / np.sqrt(((mouth @ to_mouth) ** 2).sum(1).mean()), to_sound)  # talking has an RMS of 1
 
 
 def main() -> None:

@@ -151,7 +151,7 @@ class FaceTracker:
             if track.seen_s == self._looked_s:
                 track.end_s = end_s
                 if rank < MOST_LIPS and self._waiting:
-                    track.mouth.read(self._waiting, (track.seen_s, track.face), (end_s, track.face))
+                    track.mouth.read(self._waiting, (track.seen_s, track.face), (end_s, track.face), is_seen=False)
             self._close(track)
         self._waiting = []
 

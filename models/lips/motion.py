@@ -10,84 +10,97 @@ from castlist.models.face.interface import Detection, Frame
 from castlist.models.measurements import LIP_RATE
 
 SIDE = 48  # pixels of the square crop, from the brows to below the chin
-EYE_ROW, MOUTH_ROW = 8, 30
-LOWER = slice(18, 48)  # rows of the grid over the lower face
+EYE_ROW, NOSE_ROW, MOUTH_ROW = 8, 14, 30
 CELL_ROWS, CELL_COLUMNS = 6, 8
+HEAD_CELLS = (slice(None), slice(None), slice(1, 4), slice(1, -1))  # eyes, nose and cheeks, which speech leaves still
+FIRST_LOWER_CELL = 3
 MOUTH = (slice(None), slice(24, 39), slice(14, 34))
-MOTION_FEATURES = 2 * 5 * 3 + 3
-BATCH = 64
+DARKEST, BRIGHTEST = 40, 30  # pixels that stand for the open mouth, and for the teeth
+LOOK_GAIN = 8.0  # makes changes of look about as large as flow in pixels
+MOTION_FEATURES = 5 * 3 + 6
+LARGEST_SHIFT = 8.0  # crop pixels a frame
+BATCH = 48
 LONGEST_GAP = 3  # steps across which two crops are still compared, as at 8 frames a second
 
 Sighting = tuple[float, Detection]
 
 
 class MouthReader:
-    """Collects the crops of one track, and turns them into motion a batch at a time."""
+    """Collects aligned pairs of crops from one track, and turns them into motion a batch at a time."""
 
     def __init__(self) -> None:
-        self._crops: list[Pixels] = []
-        self._crop_steps: list[int] = []
+        self._last: tuple[Frame, Floats] | None = None
+        self._pairs: list[tuple[int, int, Pixels, Pixels]] = []  # the steps of two frames, and their crops
         self._steps: list[Ints] = [np.zeros(0, np.int32)]
         self._motion: list[Floats] = [np.zeros((0, MOTION_FEATURES), np.float16)]
 
-    def read(self, frames: Sequence[Frame], before: Sighting, after: Sighting) -> None:
-        """Crop frames that lie between two sightings of the face."""
+    def read(self, frames: Sequence[Frame], before: Sighting, after: Sighting, is_seen: bool = True) -> None:
+        """Take frames that lie between two sightings of the face. If not `is_seen`, the second is only a guess."""
         start, end = _placement(before[1]), _placement(after[1])
-        for frame in frames:
-            along = min(max((frame.time_s - before[0]) / max(after[0] - before[0], 1e-6), 0.0), 1.0)
-            placed = start + along * (end - start)
-            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            self._crops.append(cv2.warpAffine(frame.grey(), placed, (SIDE, SIDE), None, flags, cv2.BORDER_REPLICATE))
-            self._crop_steps.append(round(frame.time_s * LIP_RATE))
-        if len(self._crops) >= BATCH:
+        along = np.interp([frame.time_s for frame in frames], [before[0], max(after[0], before[0] + 1e-6)], [0, 1])
+        placements = start + along[:, None, None] * (end - start)
+        if self._last is not None:
+            frames, placements = [self._last[0], *frames], np.concatenate([self._last[1][None], placements])
+        self._last = frames[-1], placements[-1]
+        if len(frames) < 2:
+            return
+        # A head does not move in a straight line between sightings, so follow the nose, and shift each crop after it.
+        shifts = _nose_shifts(np.concatenate([_crop(*pair) for pair in zip(frames, placements, strict=True)]))
+        path = np.cumsum(np.vstack([[0, 0], shifts]), 0)
+        path = (path - is_seen * np.linspace(0, 1, len(path))[:, None] * path[-1]).clip(-10, 10)[:-1]
+        firsts, seconds = _shifted(placements[:-1], path), _shifted(placements[1:], path + shifts)
+        steps = [round(frame.time_s * LIP_RATE) for frame in frames]
+        for i in range(len(shifts)):
+            if steps[i + 1] - steps[i] <= LONGEST_GAP:
+                self._pairs.append(
+                    (steps[i], steps[i + 1], _crop(frames[i], firsts[i]), _crop(frames[i + 1], seconds[i]))
+                )
+        if len(self._pairs) >= BATCH:
             self._flush()
 
     def finish(self) -> tuple[Ints, Floats]:
         """Each step, and the (steps, MOTION_FEATURES) change since the step before."""
         self._flush()
-        self._crops, self._crop_steps = [], []
+        self._last = None
         return np.concatenate(self._steps), np.concatenate(self._motion)
 
     def _flush(self) -> None:
-        if len(self._crops) < 2:
+        if not self._pairs:
             return
-        gaps = np.diff(self._crop_steps)
-        repeats = np.where(gaps <= LONGEST_GAP, gaps, 0)  # slow footage spreads each change over the steps it took
-        steps = [
-            s
-            for last, n in zip(self._crop_steps[1:], repeats.tolist(), strict=True)
-            for s in range(last - n + 1, last + 1)
-        ]
-        self._steps.append(np.array(steps, np.int32))
-        self._motion.append(
-            np.repeat(mouth_motion(np.array(self._crops)) / gaps[:, None], repeats, 0).astype(np.float16)
-        )
-        self._crops, self._crop_steps = self._crops[-1:], self._crop_steps[-1:]
+        earlier, later, before, after = zip(*self._pairs, strict=True)
+        gaps = np.subtract(later, earlier)  # slow footage spreads each change over the steps that it took
+        motion = mouth_motion(np.concatenate(before), np.concatenate(after)) / gaps[:, None]
+        self._steps.append(np.array([step for a, b, *_ in self._pairs for step in range(a + 1, b + 1)], np.int32))
+        self._motion.append(np.repeat(motion, gaps, 0).astype(np.float16))
+        self._pairs = []
 
 
-def mouth_motion(crops: Pixels) -> Floats:
-    """(T − 1, MOTION_FEATURES) for (T, SIDE, SIDE) crops: flow in a grid, and changes in the mouth's look."""
-    count = len(crops) - 1
-    smooth: Floats = np.asarray(cv2.GaussianBlur(crops.reshape(-1, SIDE).astype(np.float32), (3, 3), 0.8), np.float32)
-    smooth *= 1 / max(float(smooth.std()), 4.0)
-    middle, change = (smooth[SIDE:] + smooth[:-SIDE]) / 2, smooth[SIDE:] - smooth[:-SIDE]
+def mouth_motion(before: Pixels, after: Pixels) -> Floats:
+    """(T, MOTION_FEATURES) for two columns of T crops: the lower face's up and down flow, and the mouth's change."""
+    first, second = (cv2.GaussianBlur(crops.astype(np.float32), (5, 5), 0.8) for crops in (before, after))
+    contrast = max(float(cv2.meanStdDev(first)[1][0, 0]), 4.0)
+    middle, change = cv2.addWeighted(first, 0.5 / contrast, second, 0.5 / contrast, 0), (second - first) / contrast
     dx, dy = (cv2.Sobel(middle, cv2.CV_32F, x, 1 - x, ksize=1, scale=0.5) for x in (1, 0))
-    products = np.array(
-        [_cell_means(a * b, count) for a, b in ((dx, dx), (dx, dy), (dy, dy), (dx, change), (dy, change))]
-    )
-    head_u, head_v = _flow(products[:, :, 1:3, 1:-1].mean((2, 3), keepdims=True))
-    xx, xy, yy, xt, yt = products[:, :, LOWER.start // CELL_ROWS :]
-    u, v = _flow(np.array([xx, xy, yy, xt + xx * head_u + xy * head_v, yt + xy * head_u + yy * head_v]))
-    outward, downward = u[..., 3:] - u[..., 2::-1], v[..., 3:] + v[..., 2::-1]
-    mouth = smooth.reshape(-1, SIDE, SIDE)[MOUTH]
-    looks = np.column_stack([mouth.mean((1, 2)), mouth.std((1, 2)), np.abs(np.diff(mouth, axis=1)).mean((1, 2))])
-    return np.column_stack([outward.reshape(count, -1), downward.reshape(count, -1), np.diff(looks, axis=0)])
+    products = np.array([_cell_means(a * b) for a, b in ((dx, dx), (dx, dy), (dy, dy), (dx, change), (dy, change))])
+    head_u, head_v = _flow(products[HEAD_CELLS].mean((2, 3), keepdims=True))
+    xx, xy, yy, xt, yt = products[:, :, FIRST_LOWER_CELL:]
+    _, down = _flow(np.array([xx, xy, yy, xt + xx * head_u + xy * head_v, yt + xy * head_u + yy * head_v]))
+    folded = down[..., 3:] + down[..., 2::-1]
+    return np.column_stack([folded.reshape(len(folded), -1), (_looks(second) - _looks(first)) * LOOK_GAIN / contrast])
 
 
-def _cell_means(values: Floats, count: int) -> Floats:
-    rows, columns = SIDE // CELL_ROWS, SIDE // CELL_COLUMNS
+def _looks(crops: Pixels) -> Floats:
+    mouth = np.ascontiguousarray(crops.reshape(-1, SIDE, SIDE)[MOUTH])
+    levels = np.sort(mouth.reshape(len(mouth), -1))
+    edges = (np.abs(np.diff(mouth, axis=axis)).mean((1, 2)) for axis in (1, 2))
+    tones = levels.mean(1), levels.std(1), levels[:, :DARKEST].mean(1), levels[:, -BRIGHTEST:].mean(1)
+    return np.column_stack([*tones, *edges])
+
+
+def _cell_means(values: Pixels) -> Floats:
     across = values.reshape(-1, CELL_COLUMNS) @ np.full(CELL_COLUMNS, 1 / (CELL_COLUMNS * CELL_ROWS), np.float32)
-    means: Floats = np.ones(CELL_ROWS, np.float32) @ across.reshape(count, rows, CELL_ROWS, columns)
+    cells = across.reshape(-1, SIDE // CELL_ROWS, CELL_ROWS, SIDE // CELL_COLUMNS)
+    means: Floats = np.ones(CELL_ROWS, np.float32) @ cells
     return means
 
 
@@ -97,6 +110,29 @@ def _flow(products: Floats) -> tuple[Floats, Floats]:
     xx, yy = xx + 0.005, yy + 0.005
     determinant = xx * yy - xy * xy
     return (xy * yt - yy * xt) / determinant, (xy * xt - xx * yt) / determinant
+
+
+def _nose_shifts(column: Pixels) -> Floats:
+    """(T − 1, 2) from each crop of a column to the next, in one call."""
+    rows = np.arange(NOSE_ROW, len(column) - SIDE, SIDE)
+    points = np.column_stack([np.full(len(rows), SIDE / 2), rows]).astype(np.float32)
+    criteria = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02)
+    moved, found, _ = cv2.calcOpticalFlowPyrLK(
+        column[:-SIDE], column[SIDE:], points, points.copy(), winSize=(24, 19), maxLevel=1, criteria=criteria
+    )
+    shifts: Floats = ((moved - points) * found.reshape(-1, 1)).clip(-LARGEST_SHIFT, LARGEST_SHIFT)
+    return shifts
+
+
+def _crop(frame: Frame, placement: Floats) -> Pixels:
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(frame.grey(), placement, (SIDE, SIDE), None, flags, cv2.BORDER_REPLICATE)
+
+
+def _shifted(placements: Floats, shifts: Floats) -> Floats:
+    moved = placements.copy()
+    moved[:, :, 2] += np.einsum("tij,tj->ti", placements[:, :, :2], shifts)
+    return moved
 
 
 def _placement(face: Detection) -> Floats:

@@ -9,16 +9,20 @@ from scipy.ndimage import gaussian_filter1d
 
 from castlist.models import timeline
 from castlist.models.arrays import Floats, Ints
-from castlist.models.measurements import FRAME_RATE, LIP_RATE, Lips
+from castlist.models.measurements import BAND_RATE, FRAME_RATE, LIP_RATE, Lips
 from castlist.models.scene import LipEvidence, Scene
 from castlist.models.voice.mfcc import Cepstrum
 
 BANDS = Cepstrum(bands=8, low_hz=100, high_hz=7000)
 SLOW_STEPS = 4  # σ of 160 ms; anything slower is the head moving, not syllables
-LAGS = np.arange(-4, 7)  # steps by which the sound may trail the picture: −160 to +240 ms
-SHORTEST_S = 0.8  # anything briefer cannot be judged
+TICKS = BAND_RATE // LIP_RATE  # of the sound in one step
+LAGS = np.arange(-8, 13)  # ticks by which the sound may trail the picture: −160 to +240 ms
+USUAL_LAG, LAG_SPREAD, ANY_LAG = 1.5, 2.25, 0.25  # most sound trails by a frame or so; a quarter may be anywhere
+SHARPNESS = 14.0  # nats for each unit of score, where lags are weighed against each other
+SHORTEST_S = 0.6  # anything briefer cannot be judged
 TURN_MARGIN_S = 0.12  # the mouth opens before the sound starts
-STILL = 0.02  # motion below this is codec noise, which must not be scaled up to look like speech
+STILL = 0.15  # motion below this is codec noise, which must not be scaled up to look like speech
+LEAST_MOVEMENT = 0.25  # RMS of the projected mouth signal; a stiller mouth's correlation is scaled down
 
 
 @dataclass(frozen=True)
@@ -36,26 +40,25 @@ def shipped_projection() -> Projection:
 
 
 def band_levels(band_power: Floats) -> Floats:
-    """(steps, B) log power on the lips' clock, from (frames, B) power on the MFCCs'."""
-    width = FRAME_RATE // LIP_RATE
-    padded = np.pad(band_power, ((width // 2, -(len(band_power) + width // 2) % width), (0, 0)))
-    levels: Floats = np.log(padded.reshape(-1, width, band_power.shape[1]).mean(1) + 1e-7)
+    """Log power at BAND_RATE, over about one picture's time, from (frames, B) power at the MFCCs' rate."""
+    smooth = gaussian_filter1d(band_power, 0.29 * FRAME_RATE / LIP_RATE, axis=0)
+    levels: Floats = np.log(smooth[:: FRAME_RATE // BAND_RATE] + 1e-7)
     return levels
 
 
 def sound_signal(levels: Floats) -> Floats:
-    """Changes of loudness, floored at 1% of each band's loud moments so that changes in the hiss do not count."""
+    """Changes of loudness in one step, floored at 2% of each band's loud moments so that the hiss does not count."""
     levels = levels.astype(np.float32)
-    floored = np.logaddexp(levels, np.quantile(levels, 0.9, axis=0) + np.log(0.01))
-    return _conditioned(np.diff(floored, axis=0, prepend=floored[:1]), 0.1)
+    floored = np.logaddexp(levels, np.quantile(levels, 0.9, axis=0) + np.log(0.02), dtype=np.float32)
+    return _conditioned(floored - floored[np.maximum(np.arange(len(levels)) - TICKS, 0)], SLOW_STEPS * TICKS, 0.1)
 
 
 def mouth_signal(motion: Floats) -> Floats:
-    return _conditioned(motion.astype(np.float32), STILL)
+    return _conditioned(motion.astype(np.float32), SLOW_STEPS, STILL)
 
 
-def _conditioned(signal: Floats, least_spread: float) -> Floats:
-    quick = signal - gaussian_filter1d(signal, SLOW_STEPS, axis=0)
+def _conditioned(signal: Floats, slow: int, least_spread: float) -> Floats:
+    quick = signal - gaussian_filter1d(signal, slow, axis=0)
     squashed: Floats = np.tanh(quick / (1.5 * np.maximum(quick.std(0), least_spread)))
     return squashed
 
@@ -79,13 +82,16 @@ def lip_evidence(scene: Scene, lips: Lips, projection: Projection | None = None)
         for speaker_index, turns in enumerate(talking):
             heard = timeline.contains(turns, steps / LIP_RATE)
             if heard.sum() >= SHORTEST_S * LIP_RATE:
-                correlation = _correlations(mouth[heard], sound, steps[heard]).max()
-                evidence[speaker_index, face_index] = LipEvidence(float(correlation), int(heard.sum()) / LIP_RATE)
+                evidence[speaker_index, face_index] = _evidence(mouth[heard], sound, steps[heard])
     return evidence
 
 
-def _correlations(mouth: Floats, sound: Floats, steps: Ints) -> Floats:
-    """At each lag."""
-    shifted = sound[np.clip(steps + LAGS[:, None], 0, len(sound) - 1)].reshape(len(LAGS), -1)
-    correlations: Floats = shifted @ mouth.ravel() / (np.linalg.norm(shifted, axis=1) * np.linalg.norm(mouth) + 1e-6)
-    return correlations
+def _evidence(mouth: Floats, sound: Floats, steps: Ints) -> LipEvidence:
+    """Taking the best of all lags would give chance 21 tries, so they are averaged by how likely each is."""
+    shifted = sound[np.clip(steps * TICKS + LAGS[:, None], 0, len(sound) - 1)].reshape(len(LAGS), -1)
+    movement = max(float(np.linalg.norm(mouth)), LEAST_MOVEMENT * len(steps) ** 0.5)
+    correlations = shifted @ mouth.ravel() / (np.linalg.norm(shifted, axis=1) * movement + 1e-6)
+    usual = np.exp(-0.5 * ((LAGS - USUAL_LAG) / LAG_SPREAD) ** 2)
+    prior, seconds = (1 - ANY_LAG) * usual / usual.sum() + ANY_LAG / len(LAGS), len(steps) / LIP_RATE
+    scores = np.arctanh(correlations.clip(-0.95, 0.95)) * seconds**0.5
+    return LipEvidence(float(np.logaddexp.reduce(SHARPNESS * scores + np.log(prior)) / SHARPNESS), seconds)

@@ -10,15 +10,15 @@ import numpy as np
 
 from castlist.models.scene import LipEvidence
 
-LEAST_SCORE = 0.5  # correlation · √seconds
+LEAST_SCORE = 0.38  # about one pair in twenty reaches this by chance
 LEAST_CORRELATION = 0.1  # over many minutes, a listener's nods would reach any score
-CHANCE_SCORE, CHANCE_SPREAD = 0.2, 0.17  # of unrelated lips, at their best lag
-TYPICAL_CORRELATION, CORRELATION_SPREAD = 0.35, 0.13  # of lips that do speak
+CHANCE_SCORE, CHANCE_SPREAD = 0.19, 0.12  # of lips that say something else
+TYPICAL_CORRELATION, CORRELATION_SPREAD = 0.35, 0.11  # of lips that say this
 MOST_LOG_ODDS = 6.0
 
 
 def in_sync(evidence: LipEvidence) -> bool:
-    return evidence.score >= LEAST_SCORE and evidence.correlation >= LEAST_CORRELATION
+    return bool(evidence.score >= max(LEAST_SCORE, LEAST_CORRELATION * evidence.seconds**0.5))
 
 
 def accepted_pairs(evidence: Mapping[tuple[int, int], LipEvidence]) -> list[tuple[int, int]]:
@@ -34,8 +34,8 @@ def accepted_pairs(evidence: Mapping[tuple[int, int], LipEvidence]) -> list[tupl
 def log_odds(evidence: LipEvidence) -> float:
     """Of "this face is the speaker" against "it is not", from two Gaussians over the score."""
     root = np.sqrt(evidence.seconds)
-    expected, spread = max(TYPICAL_CORRELATION * root, CHANCE_SCORE), np.hypot(CHANCE_SPREAD, CORRELATION_SPREAD * root)
-    chance_spread = np.hypot(CHANCE_SPREAD, LEAST_CORRELATION / 3 * root)
+    expected = max(TYPICAL_CORRELATION * root, CHANCE_SCORE)
+    spread, chance_spread = np.hypot(CHANCE_SPREAD, np.array([CORRELATION_SPREAD, LEAST_CORRELATION / 3]) * root)
     score = max(evidence.score, CHANCE_SCORE / 2)
     odds = (((score - CHANCE_SCORE) / chance_spread) ** 2 - ((score - expected) / spread) ** 2) / 2
     return float(np.clip(odds + np.log(chance_spread / spread), -MOST_LOG_ODDS / 2, MOST_LOG_ODDS))

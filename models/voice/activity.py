@@ -1,5 +1,6 @@
 """Who is active when, from pyannote's segmentation network, on three channels that are consistent only locally."""
 
+from collections.abc import Iterator
 from itertools import permutations
 
 import numpy as np
@@ -13,7 +14,8 @@ WINDOW = 10 * SAMPLE_RATE  # the length that the network was trained on
 SHORT_WINDOW = 5 * SAMPLE_RATE  # for clips that fit in it
 STEP = 270  # samples between the network's frames
 REACH = 991  # samples that one frame sees
-HOP_FRAMES = 296  # between windows
+HOP_FRAMES = 560  # the most between windows, which then share half a second
+CROSSTALK = 0.02  # share of frames with two voices, above which a stretch is heard once more
 # The network's classes are the sets of at most two of three speakers.
 MEMBERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
 _ORDERS = np.array(list(permutations(range(3))))
@@ -25,26 +27,37 @@ def frame_edges_s(indices: Ints) -> Floats:
 
 def speaker_activity(network: Network, samples: Ints) -> Bools:
     """(frames, 3). Overlapping windows are put in the same speaker order, and averaged."""
-    window = SHORT_WINDOW if len(samples) <= SHORT_WINDOW else WINDOW
-    per_window = (window - REACH) // STEP + 1
-    last_start = max(-(-(len(samples) - window) // STEP), 0)
-    starts = np.linspace(0, last_start, max(round(last_start / HOP_FRAMES), min(last_start, 1)) + 1).astype(int)
-    totals, weights = (
-        np.zeros((last_start + per_window, 3), np.float32),
-        np.zeros((last_start + per_window, 1), np.float32),
-    )
-    taper = np.hamming(per_window)[:, None]
-    for start in starts:
-        chunk, frames = samples[start * STEP :][:window], slice(start, start + per_window)
-        weights[frames] += taper
-        if not chunk.any():
-            continue
-        batch = np.zeros((1, 1, window), np.float32)
-        batch[0, 0, : len(chunk)] = chunk / FULL_SCALE
-        speaking = np.exp(network(batch)[0][0]) @ MEMBERS
+    n_frames = max(len(samples) - REACH // 2, 0) // STEP
+    totals, weights = (np.zeros((n_frames + WINDOW // STEP, columns), np.float32) for columns in (3, 1))
+    for start, speaking in _windows(network, samples):
+        frames, taper = slice(start, start + len(speaking)), np.hamming(len(speaking))[:, None]
         agreement = totals[frames].T @ speaking
         totals[frames] += taper * speaking[:, _ORDERS[agreement[np.arange(3), _ORDERS].sum(1).argmax()]]
-    speaking = (totals / weights)[: max(len(samples) - REACH // 2, 0) // STEP]
+        weights[frames] += taper
+    speaking = totals[:n_frames] / np.maximum(weights[:n_frames], 1e-6)
     ranks = (-speaking).argsort(1).argsort(1)
     active: Bools = ranks < np.rint(speaking.sum(1, keepdims=True))
     return active
+
+
+def _windows(network: Network, samples: Ints) -> Iterator[tuple[int, Floats]]:
+    """Each window's first frame and (frames, 3) probabilities. One pass serves, but for people who talk at once."""
+    length = SHORT_WINDOW if len(samples) <= SHORT_WINDOW else WINDOW
+    last_start = max(-(-(len(samples) - length) // STEP), 0)
+    earlier: tuple[int, bool] | None = None
+    for start in np.linspace(0, last_start, -(-last_start // HOP_FRAMES) + 1).astype(int).tolist():
+        speaking = _speaking(network, samples[start * STEP :], length)
+        is_crowded = bool((speaking.sum(1) > 1.5).mean() > CROSSTALK)
+        if earlier and (is_crowded or earlier[1]) and start - earlier[0] > HOP_FRAMES / 2:
+            between = (earlier[0] + start) // 2
+            yield between, _speaking(network, samples[between * STEP :], length)
+        yield start, speaking
+        earlier = start, is_crowded
+
+
+def _speaking(network: Network, samples: Ints, length: int) -> Floats:
+    batch = np.zeros((1, 1, length), np.float32)
+    batch[0, 0, : len(samples)] = samples[:length] / FULL_SCALE
+    if not batch.any():
+        return np.zeros(((length - REACH) // STEP + 1, 3), np.float32)
+    return np.exp(network(batch)[0][0]) @ MEMBERS

@@ -6,17 +6,19 @@ from castlist.models.arrays import Floats, Ints, unit
 from castlist.models.linkage import average_linkage
 from castlist.models.measurements import Segments
 from castlist.models.timeline import overlapping_pairs
+from castlist.models.voice.corpus_mean import shipped_mean
 
-SAME_VOICE = 0.52  # mean raw cosine between two clusters' segments; strangers lie near 0.4 and one voice near 0.68
+SAME_VOICE = 0.28  # mean cosine between two clusters' centred segments; strangers lie near 0.05, one voice near 0.5
 RELIABLE_S = 1.0  # of speech with no overlap; shorter segments only join the speakers that longer ones found
 AT_ONCE_S = 0.3  # segments that overlap for this long are different people
 MINOR_S = 3.0  # a speaker with less speech than this must differ more to stand alone
-MINOR_SAME_VOICE = 0.55  # cosine between the two speakers' means
+MINOR_SAME_VOICE = 0.3  # cosine between the two speakers' means
 
 
 def cluster_by_vector(segments: Segments) -> Ints:
     """A speaker number for each segment."""
-    spans, vectors = segments.spans, segments.vectors.astype(np.float32)
+    spans, measured = segments.spans, np.asarray(segments.vectors.any(1))
+    vectors = unit(segments.vectors.astype(np.float32) - shipped_mean())
     alone_s = spans[:, 1] - spans[:, 0]
     rivals: list[list[int]] = [[] for _ in spans]
     for a, b, shared_s in overlapping_pairs(spans):
@@ -24,7 +26,6 @@ def cluster_by_vector(segments: Segments) -> Ints:
         if shared_s > AT_ONCE_S:
             rivals[a].append(b)
             rivals[b].append(a)
-    measured = np.asarray(vectors.any(1))
     reliable = measured & (alone_s >= RELIABLE_S)
     core = np.flatnonzero(reliable if reliable.any() else measured)
     if not len(core):

@@ -1,6 +1,7 @@
 """What all neural voice vectors share, which hides the differences between voices."""
 
 from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
 
 import numpy as np
@@ -10,8 +11,14 @@ from castlist.models.arrays import Floats
 SHIPPED_WEIGHT = 100  # speakers; the mean of a thin corpus is mostly its few people's own voices
 
 
-def corpus_mean(vectors: Sequence[Floats]) -> Floats:
+@cache
+def shipped_mean() -> Floats:
     with files("castlist.models.voice").joinpath("mean_voice.npz").open("rb") as file, np.load(file) as arrays:
-        total = SHIPPED_WEIGHT * arrays["mean"].astype(np.float64)
-    mean: Floats = (total + np.sum(vectors, 0, dtype=np.float64)) / (SHIPPED_WEIGHT + len(vectors))
+        return np.asarray(arrays["mean"], np.float32)
+
+
+def corpus_mean(vectors: Sequence[Floats]) -> Floats:
+    mean: Floats = (SHIPPED_WEIGHT * shipped_mean() + np.sum(vectors, 0, dtype=np.float64)) / (
+        SHIPPED_WEIGHT + len(vectors)
+    )
     return mean.astype(np.float32)
