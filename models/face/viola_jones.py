@@ -1,21 +1,27 @@
-"""Frontal faces, by OpenCV's trained Viola-Jones cascade."""
+"""Frontal faces, by OpenCV's trained Viola-Jones cascade.
+
+A coarse search of the whole picture proposes places, and a fine search of each one confirms and centres the face. That
+costs much less than one fine search of everything.
+"""
 
 from importlib.resources import files
 
 import cv2
 import numpy as np
 
-from castlist.models.arrays import Pixels
+from castlist.models.arrays import Floats, Pixels
 from castlist.models.face.geometry import overlap
 from castlist.models.face.interface import Detection
 
 CASCADE = "haarcascade_frontalface_alt2.xml"
-SEARCHED_PIXELS = 256 * 144  # the 20-pixel window then finds faces from a seventh of a wide picture's height
-SCALE_STEP = 1.2
-CLOSE_UP_PIXELS, CLOSE_UP_BORDER = 48, 12  # the shorter side in the search for close-ups, and the border all round
-SAME_FACE = 0.2  # overlap of boxes from the two searches
-LEAST_VOTES = 3  # windows that agree on a face
-HALF_SURE_VOTES = 1.5  # confidence is votes / (votes + this)
+WINDOW = 20  # pixels of the cascade's square
+SEARCHED_PIXELS = 240 * 135  # the window then finds faces from a seventh of a wide picture's height
+COARSE_STEP = 1.26  # three sizes an octave
+CLOSE_UP_BORDER = 6  # pixels round the last octaves, since the window must fit round a face that fills the picture
+FINE_STEP, FINE_FACE, FINE_PATCH = 1.1, 48, 76  # OpenCV tries every position only for faces of twice its window
+LEAST_VOTES = 6  # windows of the fine search that agree
+HALF_SURE_VOTES = 3.5  # confidence is votes / (votes + this)
+SAME_FACE = 0.2  # overlap of two boxes
 # Where eyes, nose and mouth corners lie on average, from the centre of the cascade's square, in sides of it.
 LANDMARKS = np.array([[-0.18, -0.11], [0.18, -0.11], [0.0, 0.1], [-0.15, 0.27], [0.15, 0.27]])
 
@@ -25,25 +31,62 @@ class ViolaJones:
         self._cascade = cv2.CascadeClassifier(str(files("cv2.data") / CASCADE))
 
     def detect(self, grey: Pixels) -> list[Detection]:
-        small, scale = _shrunk(grey, (SEARCHED_PIXELS / grey.size) ** 0.5)
-        faces = self._scan(small, scale)
-        # The window must fit around a face, so one that fills the picture is looked for again inside a border.
-        tiny, tiny_scale = _shrunk(small, CLOSE_UP_PIXELS / min(small.shape))
-        close_ups = self._scan(tiny, scale * tiny_scale, CLOSE_UP_BORDER, CLOSE_UP_PIXELS * 2 // 3)
-        faces += [new for new in close_ups if all(overlap(new.box, face.box) < SAME_FACE for face in faces)]
-        return sorted(faces, key=lambda face: face.box.tolist())  # OpenCV's order depends on its threads
+        """The surest first."""
+        octaves = _octaves(grey)
+        faces: list[Detection] = []
+        for box in _distinct(np.concatenate([self._propose(*octave) for octave in octaves[1:]])):
+            sharp_enough = [octave for octave in octaves if octave[1] * box[3] >= WINDOW * 1.5] or octaves[:1]
+            if face := self._confirm(*sharp_enough[-1], box):
+                faces.append(face)
+        faces.sort(key=lambda face: -face.confidence)
+        return [a for i, a in enumerate(faces) if all(overlap(a.box, b.box) < SAME_FACE for b in faces[:i])]
 
-    def _scan(self, grey: Pixels, scale: float, border: int = 0, least_side: int = 0) -> list[Detection]:
-        padded = cv2.copyMakeBorder(grey, border, border, border, border, cv2.BORDER_REPLICATE)
-        squares, votes = self._cascade.detectMultiScale2(padded, SCALE_STEP, LEAST_VOTES - 1, 0, (least_side,) * 2)
-        faces = []
-        for (left, top, side, _), count in zip(np.reshape(squares, (-1, 4)), votes, strict=True):
-            box = np.array([left + side / 2 - border, top + side / 2 - border, side, side]) / scale
-            faces.append(Detection(box, box[:2] + LANDMARKS * box[3], float(count / (count + HALF_SURE_VOTES))))
-        return faces
+    def _propose(self, picture: Pixels, scale: float) -> Floats:
+        """(N, 4) boxes, in the frame's pixels, of every window that passes in one octave."""
+        border = CLOSE_UP_BORDER if min(picture.shape) < 2.5 * WINDOW else 0
+        padded = cv2.copyMakeBorder(picture, border, border, border, border, cv2.BORDER_REPLICATE)
+        squares = self._cascade.detectMultiScale(padded, COARSE_STEP, 0, maxSize=(2 * WINDOW - 1,) * 2)
+        return (_centred(squares) - [border, border, 0, 0]) / scale
+
+    def _confirm(self, picture: Pixels, scale: float, box: Floats) -> Detection | None:
+        step = box[3] / FINE_FACE
+        left, top = corner = box[:2] - step * FINE_PATCH / 2
+        placed = scale * np.array([[step, 0, left + step / 2], [0, step, top + step / 2]]) - [0, 0, 0.5]
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        patch = cv2.warpAffine(picture, placed, (FINE_PATCH, FINE_PATCH), None, flags, cv2.BORDER_REPLICATE)
+        votes = _centred(self._cascade.detectMultiScale(patch, FINE_STEP, 0, minSize=(2 * WINDOW,) * 2))
+        if len(votes) < LEAST_VOTES:
+            return None
+        box = votes.mean(0) * step + [*corner, 0, 0]
+        return Detection(box, box[:2] + LANDMARKS * box[3], len(votes) / (len(votes) + HALF_SURE_VOTES))
 
 
-def _shrunk(grey: Pixels, scale: float) -> tuple[Pixels, float]:
-    scale = min(scale, 1.0)
-    size = max(round(grey.shape[1] * scale), 1), max(round(grey.shape[0] * scale), 1)
-    return cv2.resize(grey, size, interpolation=cv2.INTER_AREA), scale
+def _octaves(grey: Pixels) -> list[tuple[Pixels, float]]:
+    """The picture at twice the searched size and then each time half as large, with its scale."""
+    octaves, picture, scale = [], grey, 2 * min((SEARCHED_PIXELS / grey.size) ** 0.5, 1.0)
+    while len(octaves) < 2 or min(grey.shape) * scale + 2 * CLOSE_UP_BORDER >= WINDOW:
+        size = max(round(grey.shape[1] * scale), 1), max(round(grey.shape[0] * scale), 1)
+        while picture.shape[1] >= 3 * size[0]:
+            picture = cv2.pyrDown(picture)
+        picture = cv2.resize(picture, size)
+        octaves.append((picture, scale))
+        scale /= 2
+    return octaves
+
+
+def _centred(squares: object) -> Floats:
+    """OpenCV's left, top, width and height as boxes, sorted because its order depends on its threads."""
+    corners = np.array(sorted(np.asarray(squares).tolist()), float).reshape(-1, 4)
+    return np.column_stack([corners[:, :2] + corners[:, 2:] / 2, corners[:, 2:]])
+
+
+def _distinct(boxes: Floats) -> list[Floats]:
+    """The mean of each group of boxes that overlap."""
+    groups: list[list[Floats]] = []
+    for box in boxes:
+        near = next((group for group in groups if overlap(group[0], box) > 2 * SAME_FACE), None)
+        if near is None:
+            groups.append([box])
+        else:
+            near.append(box)
+    return [np.mean(group, 0) for group in groups]
