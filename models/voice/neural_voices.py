@@ -56,7 +56,8 @@ class NeuralVoices:
         start = max(len(samples) - EMBEDDED_SAMPLES, 0) // 2
         bands = fbank(samples[start : start + EMBEDDED_SAMPLES].astype(np.float32) / FULL_SCALE)
         filled = (bands - bands.mean(0))[np.arange(EMBEDDED_FRAMES) % len(bands)]
-        return unit(self._campplus(filled[None])[0][0])
+        # Some exports of these weights end in a ReLU and some do not. The thresholds are for those that do.
+        return unit(np.maximum(self._campplus(filled[None])[0][0], 0))
 
 
 def _pieces(run: Floats) -> Spans:
