@@ -8,7 +8,8 @@ BACKENDS = ("neural", "gmm_ubm", "ivector")
 MAPPINGS = ("lip_sync", "overlap", "none")
 
 _SYSTEMS = """
-SELECT backend, mapping, median_eer, pooled_eer, min_dcf, coverage, n_people, n_target, coalesce(det, []) AS det
+SELECT backend, mapping, median_eer, pooled_eer, min_dcf, coverage, nullif(n_people, 0) AS n_people, n_target,
+       coalesce(det, []) AS det
 FROM eer_summary AS summary LEFT JOIN LATERAL (
     SELECT list([round(false_accept, 6), round(false_reject, 6)] ORDER BY threshold) AS det FROM det
     WHERE det.backend = summary.backend AND det.mapping IS NOT DISTINCT FROM summary.mapping

@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +16,14 @@ import webvtt
 from pyannote.database.util import load_rttm
 
 from castlist.formats.clip_lists import ClipIndex
+from castlist.formats.tables import read_rows
 from castlist.formats.trial_lists import read_trials
 from castlist.models.errors import CastlistError
 from castlist.pipelines.commands import export
 from support.awkward_output import ANA, CLIMB, DASH, FORMULA, SPEECH, TALK, ZOE, call, sound_of, write_awkward_output
 from support.simulated_output import ANALYSE_TABLES, write_output
 
+EXAMPLE = Path(__file__).parents[3] / "examples/corpus"
 LHOTSE = os.environ.get("CASTLIST_TEST_LHOTSE") or shutil.which("lhotse")
 CLIPS = [
     (DASH, ANA, 2.0, 13.0),  # 22 s, cut in two
@@ -173,3 +176,27 @@ def test_only_an_earlier_export_is_ever_emptied(exported, tmp_path):
     assert [path.name for path in (folder / "wav").iterdir()] == ["Ana_Lind"]
     with pytest.raises(CastlistError, match="not an empty folder"):
         exported("vtt", "--overwrite", "--output", tmp_path / "media")
+
+
+def test_identify_and_verify_take_the_clips(tmp_path):
+    """The tables are the example corpus's truth, so that only the export and its two readers run."""
+    rows = [
+        row | {"label": row["person"], "score": 1.0, "lip_sync": 1.0}
+        for row in csv.DictReader((EXAMPLE / "truth/intervals.csv").read_text().splitlines())
+        if row["video_id"].startswith(("monologue-a", "monologue-b"))
+    ]
+    ids, people = ({row[column] for row in rows} for column in ("video_id", "person"))
+    videos = [{"video_id": video_id, "uri": str(EXAMPLE / f"videos/{video_id}.mp4")} for video_id in ids]
+    folder = write_output(tmp_path / "out", videos=videos, appearances=rows, people=[{"person": one} for one in people])
+    call(export, folder, "--format", "voxceleb", "--output", tmp_path / "clips")
+    clips, trials = tmp_path / "clips/wav", tmp_path / "clips/trials.txt"
+    flags = ["--preset=paper", "--workers=1", "--components=4", "--em-passes=2", "--work-dir", tmp_path / "work"]
+    for command in [
+        ["identify", clips, "--classifier=svm_oaa", "--runs=1"],
+        ["verify", clips, "--trials", trials, "--backend=gmm_ubm", "--train", clips],
+    ]:
+        subprocess.run(
+            [sys.executable, "-m", "castlist", *command, *flags, "--output", tmp_path / command[0]], check=True
+        )
+    assert len(list(read_rows(f"{tmp_path}/identify", "splits"))) == len(manifest(tmp_path / "clips"))
+    assert len(list(read_rows(f"{tmp_path}/verify", "trials"))) == len(trials.read_text().splitlines()) > 0
