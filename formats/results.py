@@ -3,6 +3,7 @@
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -73,9 +74,8 @@ class Results:
         staging = self.staging
         if staging.is_published():  # a runner may repeat this step
             return
-        for table, name in written.parts:
-            if storage.exists(staging.scratch("parts", name)):
-                storage.move(staging.scratch("parts", name), staging.result(table, name))
+        with ThreadPoolExecutor(storage.REQUESTS_AT_ONCE) as threads:
+            list(threads.map(self._adopt, written.parts))
         for table in self.schemas.keys() - {table for table, _ in written.parts}:
             tables.write_part(staging.result(table, "empty.parquet"), self.schema(table, own_columns).empty_table())
         counts = {name: round(count, 3) for name, count in sorted(written.counts.items())}
@@ -94,3 +94,11 @@ class Results:
         }
         self.report(staging.result(), run)
         staging.publish(run, sorted({*self.replaced, *self.schemas}))
+
+    def _adopt(self, part: tuple[str, str]) -> None:
+        table, name = part
+        try:
+            storage.move(self.staging.scratch("parts", name), self.staging.result(table, name))
+        except FileNotFoundError:  # an earlier attempt moved it, or else rows are lost
+            if not storage.exists(self.staging.result(table, name)):
+                raise

@@ -46,9 +46,7 @@ def video_of(row: Row, own_columns: set[str]) -> Video:
         upload_date=row["upload_date"] or "",
         sound_uri=row["sound_uri"],
         sha256=row["sha256"],
-        extra=tuple(
-            (column, value) for column, value in row.items() if column not in own_columns and value is not None
-        ),
+        extra=tuple((column, value) for column, value in row.items() if column not in own_columns),
     )
 
 

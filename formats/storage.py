@@ -1,17 +1,22 @@
-"""Files by path or URI. Remote ones go through Beam's FileSystems, which local ones never pay to import."""
+"""Files by path, by gs:// URI, or inside a tar shard. Local ones never pay to import Google's client."""
 
+import errno
+import io
 import os
 import re
 import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+REQUESTS_AT_ONCE = 8  # under the 10 connections that Google's client keeps open
+COPY_BYTES = 8 << 20  # in one request
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://")
+_MEMBER = re.compile(r"(.+?\.tar)#(\d+)/(.+)", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,11 @@ def is_remote(uri: str) -> bool:
 
 
 def absolute(uri: str) -> str:
-    return uri.rstrip("/") if is_remote(uri) else os.path.normpath(Path(uri).expanduser().absolute())
+    if not is_remote(uri):
+        return os.path.normpath(Path(uri).expanduser().absolute())
+    scheme, _, path = uri.partition("://")
+    steps = path.split("/")
+    return f"{scheme}://{os.path.normpath(path)}" if "." in steps or ".." in steps else uri.rstrip("/")
 
 
 def join(folder: str, *names: str) -> str:
@@ -49,14 +58,28 @@ def resolve(written: str, beside: str) -> str:
     return absolute(join(parent(absolute(beside)), written.removeprefix("./")))
 
 
+def member_uri(shard: str, header_offset: int, member: str) -> str:
+    """The offset finds the member with no search, and the name shows whether the shard has changed since."""
+    return f"{shard}#{header_offset}/{member}"
+
+
 def exists(uri: str) -> bool:
     """Whether this is a file. A folder is not."""
-    return bool(_remote().exists(uri)) if is_remote(uri) else Path(uri).is_file()
+    if _MEMBER.fullmatch(uri):
+        try:
+            open_read(uri).close()
+        except FileNotFoundError:
+            return False
+        return True
+    return bool(_buckets().exists(uri)) if is_remote(uri) else Path(uri).is_file()
 
 
 def info(uri: str) -> FileInfo:
+    if member := _MEMBER.fullmatch(uri):
+        with open_read(uri) as file:
+            return FileInfo(uri, file.seek(0, os.SEEK_END), info(member[1]).version)
     if is_remote(uri):
-        return _remote_info(_remote().get_filesystem(uri).metadata(uri))
+        return FileInfo(uri, *_buckets().size_and_version(uri))
     stat = Path(uri).stat()
     return FileInfo(uri, stat.st_size, f"{stat.st_mtime_ns}.{stat.st_ctime_ns}")
 
@@ -64,7 +87,7 @@ def info(uri: str) -> FileInfo:
 def walk(folder: str) -> Iterator[str]:
     """Every file at any depth below a folder, which need not exist."""
     if is_remote(folder):
-        yield from (found.path for found in _remote().get_filesystem(folder)._list(join(folder, "")))
+        yield from _buckets().walk(join(folder, ""))
     else:
         for place, _, names in os.walk(folder):
             yield from (join(place, found) for found in sorted(names))
@@ -72,7 +95,9 @@ def walk(folder: str) -> Iterator[str]:
 
 def open_read(uri: str) -> IO[bytes]:
     """Seekable."""
-    file: IO[bytes] = _remote().open(uri, compression_type="uncompressed") if is_remote(uri) else Path(uri).open("rb")  # noqa: SIM115
+    if member := _MEMBER.fullmatch(uri):
+        return io.BufferedReader(_Member(uri, member[1], int(member[2]), member[3]))
+    file: IO[bytes] = _buckets().open_read(uri) if is_remote(uri) else Path(uri).open("rb")  # noqa: SIM115
     return file
 
 
@@ -84,12 +109,12 @@ def read_bytes(uri: str) -> bytes:
 @contextmanager
 def local_copy(uri: str) -> Iterator[str]:
     """The path of a local file with these bytes, for as long as the block lasts."""
-    if not is_remote(uri):
+    if not is_remote(uri) and not _MEMBER.fullmatch(uri):
         yield uri
         return
     with tempfile.NamedTemporaryFile(prefix="castlist-") as copy:
         with open_read(uri) as source:
-            shutil.copyfileobj(source, copy, 1 << 22)
+            shutil.copyfileobj(source, copy, COPY_BYTES)
         copy.flush()
         yield copy.name
 
@@ -98,8 +123,9 @@ def local_copy(uri: str) -> Iterator[str]:
 def create(uri: str) -> Iterator[IO[bytes]]:
     """Readers see the whole file or none of it."""
     if is_remote(uri):
-        with _remote().create(uri, compression_type="uncompressed") as upload:
-            yield upload
+        with tempfile.TemporaryFile(prefix="castlist-") as whole:
+            yield whole
+            _buckets().upload(whole, uri)
         return
     path = Path(uri)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -119,7 +145,7 @@ def write_bytes(uri: str, data: bytes) -> None:
 
 def move(source: str, target: str) -> None:
     if is_remote(source):
-        _remote().rename([source], [target])
+        _buckets().move(source, target)
     else:
         Path(target).parent.mkdir(parents=True, exist_ok=True)
         Path(source).replace(target)
@@ -128,7 +154,10 @@ def move(source: str, target: str) -> None:
 def delete(uris: list[str]) -> None:
     """Files that are already gone are no error."""
     if uris and is_remote(uris[0]):
-        _remote().delete(uris)
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
+            list(threads.map(_buckets().delete, uris))
     else:
         for uri in uris:
             Path(uri).unlink(missing_ok=True)
@@ -141,11 +170,53 @@ def delete_tree(folder: str) -> None:
         shutil.rmtree(folder)
 
 
-def _remote() -> Any:
-    from apache_beam.io.filesystems import FileSystems
+def _buckets() -> Any:
+    from castlist.formats import buckets
 
-    return FileSystems
+    return buckets
 
 
-def _remote_info(found: Any) -> FileInfo:
-    return FileInfo(found.path, found.size_in_bytes, str(found.last_updated_in_seconds))
+class _Member(io.RawIOBase):
+    """One file of a tar archive, read in place."""
+
+    def __init__(self, uri: str, shard: str, header_offset: int, member: str) -> None:
+        import tarfile
+
+        self._closing = ExitStack()
+        with ExitStack() as stack:
+            self._shard = stack.enter_context(open_read(shard))
+            self._shard.seek(header_offset)
+            try:
+                header = tarfile.TarFile(fileobj=self._shard).next()
+            except tarfile.TarError:
+                header = None
+            if header is None or member_name(header.name) != member:
+                raise FileNotFoundError(errno.ENOENT, "The shard no longer holds this file at this offset", uri)
+            self._start, self._size, self._position = header.offset_data, header.size, 0
+            self._closing = stack.pop_all()
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._position = max(offset + (0, self._position, self._size)[whence], 0)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        self._shard.seek(self._start + self._position)
+        data = self._shard.read(max(min(len(buffer), self._size - self._position), 0))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+    def close(self) -> None:
+        self._closing.close()
+        super().close()
+
+
+def member_name(written: str) -> str:
+    """Without the ./ or / that tar keeps from its command line."""
+    return os.path.normpath(written).lstrip("/")

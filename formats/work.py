@@ -1,7 +1,7 @@
 """Get a video's work entry: find the one that exists, or make it."""
 
 import hashlib
-import shutil
+import os
 import tempfile
 import time
 import zipfile
@@ -13,6 +13,7 @@ from pathlib import Path
 
 from castlist.formats import entries, storage
 from castlist.formats.analyser import POOL, AnalyserError
+from castlist.models.errors import CastlistError
 from castlist.models.measurements import Outcome
 from castlist.models.recording import Recording
 from castlist.models.settings import Analysis, ModelFile
@@ -108,9 +109,12 @@ def _with_local_models(analysis: Analysis) -> Analysis:
 
 
 def _local_model(model: ModelFile) -> ModelFile:
+    """Named by its checksum, so that a machine's workers and jobs share one copy."""
     if not storage.is_remote(model.uri):
         return model
-    path = Path(tempfile.mkdtemp(prefix="castlist-model-"), f"{model.role}.onnx")
-    with storage.open_read(model.uri) as source, path.open("wb") as target:
-        shutil.copyfileobj(source, target)
+    path = Path(tempfile.gettempdir(), f"castlist-{os.getuid()}-{model.sha256}.onnx")
+    if not path.is_file() or _sha256([str(path)]) != model.sha256:
+        storage.write_bytes(str(path), storage.read_bytes(model.uri))
+        if _sha256([str(path)]) != model.sha256:
+            raise CastlistError(f"{model.uri} has changed since the job was submitted. Run it again.")
     return replace(model, uri=str(path))

@@ -16,7 +16,7 @@ class Video:
     upload_date: str = ""
     sound_uri: str | None = None  # where the sound is a file of its own
     size_bytes: int = 0
-    extra: tuple[tuple[str, str], ...] = ()  # the user's other columns
+    extra: tuple[tuple[str, str | None], ...] = ()  # the user's other columns
     note: str | None = None  # something amiss with its metadata, which makes the video `partial`
     sha256: str | None = None  # of its bytes, where finished tables already give it
     problem: str | None = None  # found while listing; the video then gets a `failed` row without being opened

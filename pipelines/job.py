@@ -1,10 +1,11 @@
 """What every job does around its graph: check, claim the output, choose the models, run, and publish."""
 
 import logging
+import tempfile
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from typing import Any
 
@@ -16,9 +17,11 @@ from castlist.formats import output as outputs
 from castlist.formats import storage
 from castlist.formats.listing import check_inputs
 from castlist.formats.results import Results
+from castlist.formats.survey import Survey, survey
 from castlist.formats.work import Work
 from castlist.models.errors import CastlistError
-from castlist.pipelines import presets, runners
+from castlist.models.names.roster import Roster
+from castlist.pipelines import clusters, preflight, presets, runners
 from castlist.pipelines.options import Options
 from castlist.pipelines.report import write_report
 from castlist.transforms.analyse import AnalyseVideo
@@ -38,6 +41,7 @@ class Job:
     work: Work
     notices: tuple[str, ...]
     previous: Mapping[str, Any] | None  # run.json of the last job that finished in this folder
+    surveyed: Survey | None = None  # for a dry run
 
     def with_analysis(self, **changes: Any) -> "Job":
         return replace(self, work=replace(self.work, analysis=replace(self.work.analysis, **changes)))
@@ -73,9 +77,16 @@ class Job:
         return Results(self.staging, schemas, run, replaced, write_report)
 
     def run(self, graph: Callable[[Any], object]) -> dict[str, Any]:
-        """The content of run.json, once the job has finished."""
-        with threadpool_limits(self.options.workers):
-            runners.run_graph(graph, self.beam_options)
+        """The content of run.json, once the job has finished; or else a lone `dry_run` or `submitted` key."""
+        if self.surveyed:
+            return {"dry_run": asdict(preflight.estimate(self.surveyed, self.work.analysis, self.options.limit))}
+        if runners.is_local(self.beam_options):
+            with threadpool_limits(self.options.workers):
+                runners.run_graph(graph, self.beam_options)
+        else:
+            job_id = clusters.submit(graph, self.beam_options, self.work.folder, wait=not self.options.no_wait)
+            if self.options.no_wait or clusters.only_describes(self.beam_options):
+                return {"submitted": job_id}
         if not self.staging.is_published():
             raise CastlistError(f"The job ended without results in {self.staging.output}. See the runner's logs.")
         return outputs.finished_run(self.staging.output)
@@ -89,23 +100,53 @@ def open_job(
     options: Options,
     follows: Mapping[str, Any] | None = None,
     sound_only: bool = False,
+    people: Roster | None = None,
 ) -> Iterator[Job]:
-    """`follows` holds the settings of a run whose models this job must use."""
+    """`follows` holds the settings of a run whose models this job must use, and `people` those whom it must learn."""
     beam_options = runners.beam_options(options.beam_flags)
+    is_local = runners.is_local(beam_options)
+    if options.no_wait and (is_local or not clusters.outlives_submitter(beam_options)):
+        raise CastlistError("This job's workers would end with the command. Leave --no-wait out, or use a cluster.")
     output, inputs = storage.absolute(output), tuple(map(storage.absolute, inputs))
     work_dir = storage.absolute(options.work_dir or storage.join(output, "work"))
     check_inputs(inputs)
     outputs.check_usable(output, work_dir)
-    earlier = follows or presets.read_choice(output)
-    analysis, notices = presets.choose(options, earlier, runners.is_local(beam_options), sound_only)
-    with outputs.claimed(output, work_dir):
+    surveyed = _preflight(inputs, (output, work_dir), options, beam_options, people)
+    analysis, notices = presets.choose(options, follows or presets.read_choice(output), is_local, sound_only)
+    for notice in notices:
+        LOG.warning(notice)
+    with tempfile.TemporaryDirectory() if options.dry_run else outputs.claimed(output, work_dir) as stand_in:
+        output = stand_in or output
         previous = outputs.last_run(output)
         if previous and previous["command"] not in (command, "analyse") and not options.overwrite:
             raise CastlistError(
-                f"{output} holds `castlist {previous['command']}` results. Choose another --output, or pass --overwrite."
+                f"{output} holds `castlist {previous['command']}` results. "
+                "Choose another --output, or pass --overwrite."
             )
         presets.write_choice(output, analysis, notices)
-        for notice in notices:
-            LOG.warning(notice)
         staging = outputs.Staging(output, uuid.uuid4().hex[:12])
-        yield Job(command, inputs, options, beam_options, staging, Work(analysis, work_dir), tuple(notices), previous)
+        if not is_local and not options.dry_run:
+            storage.write_bytes(probe := storage.join(work_dir, f".{staging.job_id}"), b"")  # fails now, if ever
+            storage.delete([probe])
+            analysis = clusters.with_shared_models(analysis, staging.scratch("models"))
+        work = Work(analysis, work_dir)
+        yield Job(command, inputs, options, beam_options, staging, work, tuple(notices), previous, surveyed)
+
+
+def _preflight(
+    inputs: Sequence[str], folders: Sequence[str], options: Options, runner: PipelineOptions, people: Roster | None
+) -> Survey | None:
+    """Stops a job that would spend money in vain, and warns of one that would only spend time. A dry run's survey."""
+    is_local = runners.is_local(runner)
+    if not options.dry_run and (options.skip_checks or (is_local and preflight.is_small(inputs))):
+        return None
+    found = survey(inputs, None if options.dry_run else preflight.LISTED_AN_INPUT)
+    objections = list(preflight.objections(found.sample, people))
+    if clusters.is_dataflow(runner):
+        samples = [uri for one in (people.people if people else ()) for uri in (*one.photos, *one.voices)]
+        objections += preflight.out_of_reach([*inputs, *folders, *samples, *(one.video.uri for one in found.sample)])
+    if objections and not (is_local or options.skip_checks or clusters.only_describes(runner)):
+        raise CastlistError(f"{' '.join(objections)} Nothing was submitted; --skip-checks would submit it anyway.")
+    for objection in objections:
+        LOG.warning(objection)
+    return found if options.dry_run else None

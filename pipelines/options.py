@@ -20,4 +20,7 @@ class Options:
     overwrite: bool = False
     precision: Literal["f32", "bf16"] | None = None
     audio_track: int | None = None
+    dry_run: bool = False
+    no_wait: bool = False
+    skip_checks: bool = False
     beam_flags: Sequence[str] = ()

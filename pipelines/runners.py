@@ -1,4 +1,4 @@
-"""Beam's own flags, and running a graph."""
+"""Beam's own flags, and running a graph on this machine."""
 
 import argparse
 import os
@@ -12,8 +12,17 @@ from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions,
 
 from castlist.formats.analyser import POOL
 from castlist.models.errors import CastlistError
+from castlist.pipelines.local_runner import LocalRunner
 
-LOCAL_RUNNERS = {"direct", "directrunner", "fnapirunner", "switchingdirectrunner"}
+LOCAL_RUNNERS = {"direct", "fnapi", "switchingdirect"}
+# Python learns of these only from a running job server.
+FLINK_FLAGS = (
+    "number_of_execution_retries",
+    "execution_retry_delay",
+    "execution_mode_for_batch",
+    "use_data_stream_for_batch",
+    "flink_conf_dir",
+)
 CHILD_BYTES = 1 << 30
 
 
@@ -25,6 +34,8 @@ def beam_options(flags: Sequence[str]) -> PipelineOptions:
     parser.add_value_provider_argument = parser.add_argument  # type: ignore[attr-defined]
     for group in PipelineOptions.__subclasses__():
         group._add_argparse_args(parser)
+    for name in FLINK_FLAGS:
+        parser.add_argument(f"--{name}", nargs="?")
     try:
         unknown = parser.parse_known_args(flags)[1]
     except argparse.ArgumentError as error:
@@ -35,8 +46,13 @@ def beam_options(flags: Sequence[str]) -> PipelineOptions:
     return PipelineOptions(["--no_pipeline_type_check", *flags])
 
 
+def runner_name(options: PipelineOptions) -> str:
+    """Beam takes flink, FlinkRunner and the class's whole path alike."""
+    return str(options.view_as(StandardOptions).runner or "direct").rpartition(".")[2].lower().removesuffix("runner")
+
+
 def is_local(options: PipelineOptions) -> bool:
-    return (options.view_as(StandardOptions).runner or "direct").rpartition(".")[2].lower() in LOCAL_RUNNERS
+    return runner_name(options) in LOCAL_RUNNERS
 
 
 def children_a_thread(options: PipelineOptions, workers: int | None) -> int:
@@ -50,7 +66,7 @@ def children_a_thread(options: PipelineOptions, workers: int | None) -> int:
 
 def run_graph(graph: Callable[[Any], object], options: PipelineOptions) -> None:
     # Beam's DirectRunner would first try to download another runner, so its own fallback is named instead.
-    pipeline = beam.Pipeline("FnApiRunner" if is_local(options) else None, options)
+    pipeline = beam.Pipeline(LocalRunner(), options)
     graph(pipeline)
     try:
         pipeline.run().wait_until_finish()

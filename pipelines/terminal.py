@@ -36,9 +36,11 @@ class Progress(logging.Handler):
             if self._done == self._listed or now - self._shown >= (0.1 if sys.stderr.isatty() else PIPED_EVERY_S):
                 self._shown = now
                 self._show(max(now - self._started, 1e-3))
+        elif record.msg == "state":
+            print(f"{time.strftime('%H:%M:%S')} The job is {record.state}.", file=sys.stderr, flush=True)
         elif record.levelno >= logging.WARNING:
             self.end_line()
-            print(f"castlist: WARNING: {record.getMessage()}", file=sys.stderr, flush=True)
+            print(f"castlist: WARNING: {_printable(record.getMessage())}", file=sys.stderr, flush=True)
 
     def end_line(self) -> None:
         if self._drawn:
@@ -63,7 +65,7 @@ class Progress(logging.Handler):
 
 
 def watch(job: Callable[[], Mapping[str, Any]], output: str) -> None:
-    """Run a job with its progress on standard error, and print its summary."""
+    """Run a job with its progress on standard error, and print its summary. With no results, the command ends here."""
     if not os.environ.get("CASTLIST_DEBUG"):
         warnings.simplefilter("ignore")
         logging.getLogger().addHandler(logging.NullHandler())
@@ -76,6 +78,9 @@ def watch(job: Callable[[], Mapping[str, Any]], output: str) -> None:
     finally:
         progress.end_line()
         log.removeHandler(progress)
+    if "counts" not in run:
+        print(_estimate(run["dry_run"]) if "dry_run" in run else _submitted(run["submitted"], output), flush=True)
+        sys.exit(0)
     print("\n".join(_printable(line) for line in summary(storage.absolute(output), run)))
 
 
@@ -93,6 +98,23 @@ def summary(folder: str, run: Mapping[str, Any]) -> Iterator[str]:
     yield from _error_rates(list(tables.read_rows(folder, "eer_summary")))
     yield from (f"Note: {notice}" for notice in run["notices"])
     yield f"Report: {storage.join(folder, 'report.html')}"
+
+
+def _estimate(estimate: Mapping[str, Any]) -> str:
+    return (
+        f"{'' if estimate['is_exact'] else 'About '}{estimate['videos']:,} videos, {estimate['hours']:,.2f} hours "
+        f"(by the headers of {estimate['sampled']:,}).\n"
+        f"About {estimate['core_hours']:,.{1 if estimate['core_hours'] >= 1 else 3}f} core-hours, "
+        "if they are 360p and none is cached. Nothing was run or written."
+    )
+
+
+def _submitted(job_id: str | None, output: str) -> str:
+    if job_id is None:
+        return "The job's request was built, and nothing was submitted."
+    return (
+        f"Job {job_id} is on its way. {storage.join(storage.absolute(output), 'run.json')} is the last thing it writes."
+    )
 
 
 def _error_rates(rows: list[tables.Row]) -> Iterator[str]:

@@ -24,7 +24,7 @@ def unpacked(function: Callable[..., Any]) -> Callable[..., Any]:
 class Tally(Counter[Any]):
     """A Counter whose `+=` costs only as much as what is added."""
 
-    def __iadd__(self, other: Any) -> Self:
+    def __iadd__(self, other: Any) -> Self:  # type: ignore[misc]
         self.update(other)
         return self
 
@@ -70,10 +70,13 @@ class Sample(beam.CombineFn):
         return self._pruned(kept) if total + weight > 2 * self._most else (total + weight, kept)
 
     def merge_accumulators(self, accumulators: Iterable[Any]) -> Any:
-        merged = self.create_accumulator()
-        for _, kept in accumulators:
-            merged = self._pruned(merged[1] + kept)
-        return merged
+        total, kept = self.create_accumulator()
+        for weight, more in accumulators:
+            total += weight
+            kept += more
+            if total > 2 * self._most:
+                total, kept = self._pruned(kept)
+        return self._pruned(kept)
 
     def compact(self, accumulator: Any) -> Any:
         return self._pruned(accumulator[1])

@@ -1,5 +1,6 @@
 """From scored trials to the `eer`, `eer_summary` and `det` tables."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,24 +16,20 @@ from castlist.formats.voices import VoiceFiles
 from castlist.models.metrics.detection import ScoreCounts, binomial_interval
 from castlist.models.settings import MAPPINGS
 from castlist.transforms.combiners import PCollection, Tally, Total, unpacked
+from castlist.transforms.score_counts import BinnedScores, CountScoresFn
 
-System = tuple[str, str]  # back end and mapping
+System = tuple[str, str | None]  # back end and mapping
 
 
 @dataclass
 class Pooled:
-    scores: Tally = field(default_factory=Tally)  # by score and is_target
+    scores: BinnedScores = field(default_factory=BinnedScores)
     eers: Tally = field(default_factory=Tally)
 
     def __iadd__(self, other: "Pooled") -> "Pooled":
         self.scores += other.scores
         self.eers += other.eers
         return self
-
-    @property
-    def counts(self) -> ScoreCounts:
-        scores, is_target = np.array(list(self.scores), float).reshape(-1, 2).T
-        return ScoreCounts.of(scores, is_target > 0, np.array(list(self.scores.values()), int))
 
 
 @dataclass(eq=False)
@@ -45,11 +42,11 @@ class ErrorRates(beam.PTransform):
 
     def expand(self, scored: PCollection) -> tuple[PCollection, PCollection]:
         # Someone with no trial still gets rows, with null rates.
-        nobody = self.gallery | beam.FlatMap(lambda gallery: [(person, Tally()) for person in set(gallery.people)])
+        nobody = self.gallery | beam.FlatMap(lambda gallery: [(person, []) for person in set(gallery.people)])
         people = (
             (scored | beam.FlatMap(_by_person), nobody)
             | beam.Flatten()
-            | "By person" >> beam.CombinePerKey(Total())
+            | "By person" >> beam.CombinePerKey(CountScoresFn())
             | beam.FlatMap(unpacked(_person_rates), AsSingleton(self.files))
         )
         pooled = (
@@ -66,22 +63,21 @@ class ErrorRates(beam.PTransform):
                 lambda n: [] if n else [Notice("No labelled video fell on the test side, so there is no EER.")]
             ),
         ) | "Rows" >> beam.Flatten()
-        return rows, pooled | beam.MapTuple(lambda system, total: (system, total.counts))
+        return rows, pooled | beam.MapTuple(lambda system, total: (system, total.scores.counts()))
 
 
-def _by_person(rows: list[Row]) -> Iterator[tuple[str, Tally]]:
-    tallies: dict[str, Tally] = defaultdict(Tally)
+def _by_person(rows: list[Row]) -> Iterator[tuple[str, list[tuple[System, float, bool]]]]:
+    trials = defaultdict(list)
     for row in rows:
-        tallies[row["person"]][row["backend"], row["mapping"], row["score"], row["is_target"]] += 1
-    yield from tallies.items()
+        trials[row["person"]].append(((row["backend"], row["mapping"]), row["score"], row["is_target"]))
+    yield from trials.items()
 
 
-def _person_rates(person: str, trials: Tally, files: VoiceFiles) -> Iterator[tuple[Row, Pooled]]:
-    systems = {(backend.name, str(mapping)): Pooled() for backend in files.backends.present for mapping in MAPPINGS}
-    for (backend, mapping, score, is_target), count in trials.items():
-        systems[backend, mapping].scores[score, is_target] = count
-    for (backend, mapping), pooled in systems.items():
-        counts = pooled.counts
+def _person_rates(person: str, trials: dict[System, BinnedScores], files: VoiceFiles) -> Iterator[tuple[Row, Pooled]]:
+    for backend, mapping in itertools.product([backend.name for backend in files.backends.present], MAPPINGS):
+        pooled = Pooled()
+        pooled.scores += trials.get((backend, mapping), BinnedScores())
+        counts = pooled.scores.counts()
         row: Row = {"backend": backend, "mapping": mapping, "person": person}
         if curve := counts.curve():
             eer, threshold = curve.equal_error()
@@ -92,7 +88,7 @@ def _person_rates(person: str, trials: Tally, files: VoiceFiles) -> Iterator[tup
 
 
 def _system_rows(system: System, pooled: Pooled, drawn_targets: int) -> Iterator[Rows]:
-    return system_rows(system, pooled.counts, list(pooled.eers.elements()), drawn_targets)
+    return system_rows(system, pooled.scores.counts(), list(pooled.eers.elements()), drawn_targets)
 
 
 def system_rows(system: System, counts: ScoreCounts, eers: list[float], drawn_targets: int) -> Iterator[Rows]:

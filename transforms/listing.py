@@ -27,8 +27,10 @@ class ListVideos(beam.PTransform):
         videos = (
             start
             | beam.Create(self.inputs, reshuffle=False)
-            | beam.FlatMap(listing.find)
-            | beam.Reshuffle()
+            | beam.FlatMap(listing.unpack)
+            | "Spread files" >> beam.Reshuffle()
+            | beam.FlatMap(listing.unpack_shard)
+            | "Spread members" >> beam.Reshuffle()
             | beam.Map(listing.describe)
         )
         if self.appended_to:

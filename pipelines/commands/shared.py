@@ -45,6 +45,9 @@ def add_job_flags(parser: argparse.ArgumentParser) -> None:
     flags.add_argument("--workers", type=number(int, 1), metavar="N", help="default: as many as cores and memory allow")
     flags.add_argument("--seed", type=number(int, 0), default=0, metavar="N", help="for every random draw; default: 0")
     flags.add_argument("--limit", type=number(int, 1), metavar="N", help="try a random sample of N videos")
+    flags.add_argument("--dry-run", action="store_true", help="check the inputs, estimate the work, and write nothing")
+    flags.add_argument("--no-wait", action="store_true", help="leave a job on a cluster running, and return")
+    flags.add_argument("--skip-checks", action="store_true", help="submit whatever a sample of the videos shows")
     flags.add_argument("--overwrite", action="store_true", help="replace finished results even if that drops videos")
     flags.add_argument("--precision", choices=["f32", "bf16"], help="of the neural models; default: the fastest here")
     flags.add_argument(
