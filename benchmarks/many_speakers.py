@@ -3,7 +3,6 @@
 PYTHONPATH=examples python benchmarks/many_speakers.py SCRATCH N_SPEAKERS [identify's flags]
 """
 
-import json
 import os
 import subprocess
 import sys
@@ -13,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from scipy.io import wavfile
 
+from castlist.formats import tables
 from castlist.models.measurements import SAMPLE_RATE
 from synthetic.voices import Voice, speak
 
@@ -36,11 +36,11 @@ def write_speakers(folder: Path, n_speakers: int) -> None:
 def measure(label: str, arguments: list[str], output: Path) -> None:
     start = time.monotonic()
     command = [sys.executable, "-m", "castlist", "identify", *arguments, "--output", str(output)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as job:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as job:
         _, status, usage = os.wait4(job.pid, 0)
     if status:
         sys.exit(f"This failed: {' '.join(command)}")
-    (summary,) = json.loads((output / "run.json").read_text())["summary"]
+    (summary,) = tables.read_rows(str(output), "identification_summary")
     print(
         f"{label:<22} {time.monotonic() - start:6.1f} s, {usage.ru_utime + usage.ru_stime:6.1f} s of CPU, "
         f"largest process {usage.ru_maxrss / 1024:5.0f} MB, top-1 {summary['top1']:.1%}",
@@ -53,9 +53,9 @@ def main(scratch: Path, n_speakers: int, flags: list[str]) -> None:
     if not folder.exists():
         write_speakers(folder, n_speakers)
     shared = [str(folder), "--work-dir", str(scratch / f"work-{n_speakers}"), *flags]
-    measure("analysis, with neural", [*shared, "--classifiers", "neural"], scratch / f"out-{n_speakers}")
+    measure("analysis, with neural", [*shared, "--classifier", "neural"], scratch / f"out-{n_speakers}")
     for classifier in CLASSIFIERS:
-        measure(classifier, [*shared, "--classifiers", classifier], scratch / f"out-{n_speakers}")
+        measure(classifier, [*shared, "--classifier", classifier], scratch / f"out-{n_speakers}")
 
 
 if __name__ == "__main__":

@@ -118,6 +118,6 @@ def _shared_with_training(clips: list[Listed], speakers: Iterable[str], files: s
 
     known = set(map(plain, speakers)) - {""}
     if both := {clip.speaker for _, clip in clips if plain(clip.speaker) in known}:
-        yield f"{len(both):,} training speakers are also in the trials, which flatters the rates: {some_of(both)}."
+        yield f"{len(both):,} training speakers are also in the trials, so the rates are biased: {some_of(both)}."
     if n_files := sum(uri in files for uri, _ in clips):
         yield f"{n_files:,} of the trials' files were also trained on."

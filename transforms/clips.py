@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import apache_beam as beam
+import numpy as np
 from apache_beam.pvalue import AsSingleton
 
 from castlist.formats import storage
@@ -17,6 +18,7 @@ from castlist.models.voice.backends import GmmUbm, Neural
 from castlist.models.voice.corpus_mean import corpus_mean
 from castlist.models.voice.gmm import Gmm
 from castlist.models.voice.ivector import IVector
+from castlist.models.voice.neural_voices import DIMENSIONS
 from castlist.transforms.combiners import PCollection, Sample
 from castlist.transforms.ivector import MOST_SESSIONS, TrainIVector
 from castlist.transforms.listing import PROGRESS
@@ -50,20 +52,22 @@ class TrainOnClips(beam.PTransform):
     learning: Learning
     scratch: str
     most_sessions: int = MOST_SESSIONS
+    centred: bool = True  # whether neural vectors lose their mean, which lets one threshold suit every speaker
 
     def expand(self, speech: PCollection) -> PCollection:
         seed = self.learning.seed
-        ubm = ivector = speech.pipeline | "Untrained" >> beam.Create([None], reshuffle=False)
+        ubm = ivector = neural = speech.pipeline | "Untrained" >> beam.Create([None], reshuffle=False)
         if {"gmm_ubm", "ivector"} & set(self.wanted):
             ubm = speech | TrainUbm(self.learning, storage.join(self.scratch, "ubm"))
         if "ivector" in self.wanted:
             ivector = speech | TrainIVector(ubm, seed, self.scratch, self.most_sessions)
-        uri, is_neural = storage.join(self.scratch, "backends.npz"), "neural" in self.wanted
-        return (
-            speech
-            | beam.CombineGlobally(Sample(MEAN_CLIPS, lambda one: one.key, seed))
-            | beam.Map(_save, AsSingleton(ubm), AsSingleton(ivector), is_neural, self.learning.relevance, uri)
-        )
+        if "neural" in self.wanted and self.centred:
+            sample = speech | beam.CombineGlobally(Sample(MEAN_CLIPS, lambda one: one.key, seed))
+            neural = sample | beam.Map(_centred_neural)
+        elif "neural" in self.wanted:
+            neural = speech.pipeline | "Plain" >> beam.Create([Neural(np.zeros(DIMENSIONS))], reshuffle=False)
+        uri = storage.join(self.scratch, "backends.npz")
+        return neural | beam.Map(_save, AsSingleton(ubm), AsSingleton(ivector), self.learning.relevance, uri)
 
 
 def _sized(video: Video) -> Video:
@@ -73,14 +77,12 @@ def _sized(video: Video) -> Video:
     return video
 
 
-def _save(
-    sample: list[Speech], ubm: Gmm | None, ivector: str | None, is_neural: bool, relevance: float, uri: str
-) -> str:
+def _centred_neural(sample: list[Speech]) -> Neural:
     vectors = (SpeechReader(one.entry).utterance(one.spans).vector for one in sample)
-    backends = Backends(
-        GmmUbm(ubm, relevance) if ubm else None,
-        read_record(ivector, IVector) if ivector else None,
-        Neural(corpus_mean([vector for vector in vectors if vector.any()])) if is_neural else None,
-    )
-    write_record(uri, backends)
+    return Neural(corpus_mean([vector for vector in vectors if vector.any()]))
+
+
+def _save(neural: Neural | None, ubm: Gmm | None, ivector: str | None, relevance: float, uri: str) -> str:
+    gmm_ubm = GmmUbm(ubm, relevance) if ubm else None
+    write_record(uri, Backends(gmm_ubm, read_record(ivector, IVector) if ivector else None, neural))
     return uri

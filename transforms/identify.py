@@ -52,9 +52,9 @@ class IdentifySpeakers(beam.PTransform):
     def expand(self, speakers: PCollection) -> PCollection:
         models, run = self.models, self.run
         taught = speakers | "Taught" >> beam.FlatMap(lambda speaker: speaker.taught)
-        backends = AsSingleton(
-            taught | TrainOnClips(models.classifiers, self.learning, storage.join(models.folder, "backends"))
-        )
+        scratch = storage.join(models.folder, "backends")
+        # A closed set has no threshold, so neural vectors stay as they are.
+        backends = AsSingleton(taught | TrainOnClips(models.classifiers, self.learning, scratch, centred=False))
         prepared = AsDict(speakers | beam.Map(_prepare, models, backends))
         parameters = (
             speakers.pipeline

@@ -9,7 +9,7 @@ import numpy as np
 from castlist.models.arrays import Floats, unit
 from castlist.models.voice.backends import Utterance
 from castlist.models.voice.gmm import Gmm
-from castlist.models.voice.plda import Plda, fit_plda
+from castlist.models.voice.plda import Plda, fit_plda, within_speaker_axes
 from castlist.models.voice.total_variability import TotalVariability, fit_variability, whitened_offsets
 
 LEAST_SESSIONS = 8  # fewer leave a rank too small to tell anyone apart
@@ -17,8 +17,8 @@ RANK = 100  # a sample of a few thousand sessions supports no more
 SESSIONS_PER_RANK = 2  # a smaller sample gets a smaller rank
 PASSES = 3  # of EM, which starts near its optimum
 PLDA_LEAST_SPEAKERS = 50  # with two sessions or more; LDA keeps fewer directions than there are speakers
-# T fits its own sessions better than new ones, so PLDA would trust directions that only they have.
-PLDA_SHRINKAGE = 0.3
+# T fits its own sessions better than new ones, so PLDA and WCCN would trust directions that only they have.
+SHRINKAGE = 0.3
 
 
 @dataclass(frozen=True)
@@ -36,13 +36,16 @@ class IVector:
     variability: TotalVariability
     centre: Floats  # (R,)
     plda: Plda | None = None
+    wccn: Floats | None = None  # (R, R), applied before the cosine
     name: ClassVar[str] = "ivector"
 
     def embed(self, counts: Floats, sums: Floats) -> Floats:
         """One utterance's vector, ready to be averaged and scored."""
         ivector = self.variability.ivectors(counts[None], whitened_offsets(self.ubm, counts, sums)[None])[0]
         normalised = unit(ivector - self.centre)
-        return self.plda.project(normalised) if self.plda else normalised
+        if self.plda:
+            return self.plda.project(normalised)
+        return normalised if self.wccn is None else unit(normalised @ self.wccn)
 
     def summarise(self, utterance: Utterance) -> Floats:
         """The vector, then a 1 that counts utterances."""
@@ -70,14 +73,12 @@ def train_ivector(ubm: Gmm, sessions: Sequence[Session]) -> IVector | None:
     variability = fit_variability(counts, offsets, min(RANK, len(sessions) // SESSIONS_PER_RANK), PASSES)
     ivectors = variability.ivectors(counts, offsets)
     centre = ivectors.mean(0)
-    plda = _speaker_space(unit(ivectors - centre), [session.speaker for session in sessions])
-    return IVector(ubm, variability, centre, plda)
-
-
-def _speaker_space(vectors: Floats, speakers: Sequence[str | None]) -> Plda | None:
-    """None without enough speakers who were heard twice."""
-    rows = [row for row, speaker in enumerate(speakers) if speaker is not None]
-    _, numbers, sizes = np.unique([str(speakers[row]) for row in rows], return_inverse=True, return_counts=True)
-    if (sizes > 1).sum() < PLDA_LEAST_SPEAKERS:
-        return None
-    return fit_plda(vectors[rows], numbers, PLDA_SHRINKAGE).lda(len(sizes) - 1)
+    rows = [row for row, session in enumerate(sessions) if session.speaker is not None]
+    _, speakers, sizes = np.unique(
+        [str(sessions[row].speaker) for row in rows], return_inverse=True, return_counts=True
+    )
+    labelled, heard_twice = unit(ivectors - centre)[rows], (sizes > 1).sum()
+    if heard_twice >= PLDA_LEAST_SPEAKERS:
+        return IVector(ubm, variability, centre, plda=fit_plda(labelled, speakers, SHRINKAGE).lda(len(sizes) - 1))
+    wccn = within_speaker_axes(labelled, speakers, SHRINKAGE) if heard_twice else None
+    return IVector(ubm, variability, centre, wccn=wccn)

@@ -1,4 +1,4 @@
-"""Two-covariance PLDA, and LDA: a vector is the mean, plus its speaker's offset, plus noise of its own."""
+"""PLDA, LDA and WCCN: a vector is the mean, plus its speaker's offset, plus noise of its own."""
 
 from dataclasses import dataclass
 
@@ -56,6 +56,13 @@ def fit_plda(vectors: Floats, speakers: Ints, shrinkage: float = 0.0, passes: in
         within = (scatter + back @ unexplained @ back.T) / len(vectors)
     variances, axes = eigh(_shrunk(between, shrinkage), _shrunk(within, shrinkage))
     return Plda(mean, axes, np.maximum(variances, 0))
+
+
+def within_speaker_axes(vectors: Floats, speakers: Ints, shrinkage: float) -> Floats:
+    """(D, D) WCCN, for a cosine: it weakens the directions in which one speaker's own vectors differ."""
+    variances, axes = eigh(_shrunk(_groups(vectors, speakers)[2], shrinkage))
+    weighted: Floats = axes * np.sqrt(variances.mean() / variances)
+    return weighted
 
 
 def _shrunk(covariance: Floats, share: float) -> Floats:

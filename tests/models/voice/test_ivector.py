@@ -49,6 +49,12 @@ def test_plda_learns_to_ignore_the_room_but_only_from_labels():
     assert accuracy(new_speakers_scores(plda, 2)) > accuracy(new_speakers_scores(cosine, 2)) + 0.2
 
 
+def test_a_few_labelled_speakers_teach_the_cosine_to_ignore_the_room():
+    weighted, plain = (train(PLDA_LEAST_SPEAKERS - 1, labelled, room_size=2) for labelled in (True, False))
+    assert weighted.plda is None
+    assert accuracy(new_speakers_scores(weighted, 2)) > accuracy(new_speakers_scores(plain, 2)) + 0.1
+
+
 def test_too_few_sessions_give_no_model():
     speech = utterance(0, 0).aligned
     sessions = [Session(None, speech.counts, speech.sums)] * LEAST_SESSIONS
