@@ -3,16 +3,27 @@
 import dataclasses
 import io
 import typing
+import zipfile
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from tokenize import TokenError
 from typing import Any, TypeVar
 
 import numpy as np
 
 from castlist.formats import storage
+from castlist.models.errors import CastlistError
 
 Record = TypeVar("Record")
+
+# What zipfile and NumPy raise, between them, on bytes that they did not write.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, TokenError, EOFError, KeyError, RuntimeError, SyntaxError, ValueError)
+
+
+class DamagedArraysError(CastlistError, ValueError):
+    pass
 
 
 def write_arrays(uri: str, arrays: Mapping[str, Any]) -> None:
@@ -24,8 +35,42 @@ def write_arrays(uri: str, arrays: Mapping[str, Any]) -> None:
 @contextmanager
 def open_arrays(uri: str) -> Iterator[Mapping[str, Any]]:
     """Each array is read only when it is asked for."""
-    with storage.open_read(uri) as file, np.load(file, allow_pickle=False) as arrays:
-        yield arrays
+    with storage.open_read(uri) as file:
+        with _reading(uri):
+            archive = zipfile.ZipFile(file)
+        yield _Arrays(uri, archive)
+
+
+class _Arrays(Mapping[str, Any]):
+    def __init__(self, uri: str, archive: zipfile.ZipFile) -> None:
+        self._uri, self._archive = uri, archive
+        self._names = dict.fromkeys(name.removesuffix(".npy") for name in archive.namelist())
+
+    def __getitem__(self, name: str) -> Any:
+        with _reading(self._uri), self._archive.open(f"{name}.npy") as member:
+            array = np.lib.format.read_array(member, allow_pickle=False)
+            member.read()  # the checksum is compared only at the member's end
+            return array
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self._names else default
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+@contextmanager
+def _reading(uri: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise DamagedArraysError(f"{uri} is damaged ({error}). Delete it, and run its job again.") from None
 
 
 def flatten(record: Any, prefix: str = "") -> dict[str, Any]:

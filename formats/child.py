@@ -26,6 +26,10 @@ def serve(connection: Connection) -> None:
         analysis, paths = connection.recv()
         try:
             connection.send(_measure(analysis, paths, connection))
+        except OSError as error:
+            connection.send(OSError(f"It could not be read from storage: {error.strerror or error}."))
+        except MemoryError:
+            connection.send(RuntimeError("The machine had too little memory for it. Try fewer --workers."))
         except Exception as error:
             cause = " ".join(str(error).split())[-300:]
             connection.send(RuntimeError(f"Analysis stopped with {type(error).__name__}: {cause}"))

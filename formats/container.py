@@ -23,7 +23,7 @@ _CONTAINERS = (
     "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dts,dv,eac3,flac,flv,gif,h264,hevc,ivf,m4v,matroska,mov,mp3,mpegvideo,mxf,"
     f"nistsphere,nut,ogg,rm,w64,wav,wtv,wv,yuv4mpegpipe,{','.join(sorted(PHOTOS | BROADCAST))}"
 )
-_OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none", "max_pixels": str(MOST_PIXELS)}
+_OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
 _NOT_MOVING = Disposition.attached_pic | Disposition.timed_thumbnails
 _PACKETS_AFTER_SEEK = 5000  # a minute of video, since a seek lands on the key frame before
 
@@ -82,17 +82,14 @@ def sound_stream(container: InputContainer, track: int | None) -> Any:
 def picture_stream(container: InputContainer) -> Any:
     streams = [stream for stream in container.streams.video if not stream.disposition & _NOT_MOVING]
     stream = max(streams, key=lambda one: _preference(one, "width"), default=None)
-    if stream is not None and stream.codec_context is not None:
-        if stream.width * stream.height > MOST_PIXELS:
-            raise too_large(f", {stream.width}×{stream.height},")
-        stream.codec_context.thread_count = 1
+    if stream is not None and (codec := stream.codec_context) is not None:
+        if codec.width * codec.height > MOST_PIXELS:
+            limit = f"{MOST_PIXELS // 10**6} million pixels"
+            raise BadMediaError(f"Its picture, {codec.width}×{codec.height}, has more than {limit}. Scale it down.")
+        codec.thread_count = 1
         # Frames that no other is predicted from can go unfiltered without the error spreading.
-        stream.codec_context.options = {"skip_loop_filter": "noref", "max_pixels": str(MOST_PIXELS)}
+        codec.options = {"skip_loop_filter": "noref", "max_pixels": str(MOST_PIXELS)}
     return stream
-
-
-def too_large(size: str = "") -> BadMediaError:
-    return BadMediaError(f"Its picture{size} has more than {MOST_PIXELS // 10**6} million pixels. Scale it down.")
 
 
 def _preference(stream: Any, measure: str) -> tuple[bool, bool]:

@@ -15,6 +15,7 @@ from castlist.models.recording import Kind
 FILE_NAME = "corrections.csv"
 COLUMNS = ("video_id", "time_s", "kind", "x", "y", "person", "answer")
 _KINDS: dict[str, Kind] = {"on_screen": "on_screen", "face": "on_screen", "speaking": "speaking", "voice": "speaking"}
+_NUMBER = r"(?:\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?0?\d)?"
 _ANSWERS = dict.fromkeys(["yes", "y", "true", "1"], True) | dict.fromkeys(["no", "n", "false", "0"], False)
 
 
@@ -64,6 +65,7 @@ def _correction(line: Line) -> Correction:
     has_position = kind == "on_screen" and (line.cells.get("x") or line.cells.get("y"))
     position = (_fraction(line, "x"), _fraction(line, "y")) if has_position else None
     video_id, person = (tidy(unguarded(line.cells[column])) for column in ("video_id", "person"))
+    person = " ".join(person.split())
     return Correction(video_id, _seconds(line), kind, position, person, yes)
 
 
@@ -73,7 +75,7 @@ def _seconds(line: Line) -> float:
         raise line.error(
             f'time_s is "{written}", where the comma may mark thousands or decimals. Use a point, or none.'
         )
-    if not re.fullmatch(r"(\d{1,3}:){0,2}(\d{1,9}([.,]\d*)?|[.,]\d+)", written):
+    if not re.fullmatch(rf"(\d{{1,3}}:){{0,2}}{_NUMBER}", written):
         raise line.error(f'time_s is "{written}". Write seconds, such as 83.5, or 1:23.5.')
     return float(
         sum(float(part) * 60**power for power, part in enumerate(reversed(written.replace(",", ".").split(":"))))
@@ -82,7 +84,7 @@ def _seconds(line: Line) -> float:
 
 def _fraction(line: Line, column: str) -> float:
     written = line.cells.get(column, "")
-    if match := re.fullmatch(r"(\d{1,3}(?:[.,]\d*)?|[.,]\d+) ?(%?)", written):
+    if match := re.fullmatch(rf"({_NUMBER}) ?(%?)", written):
         value = float(match[1].replace(",", ".")) / (100 if match[2] else 1)
         if value <= 1:
             return value

@@ -1,5 +1,6 @@
 """Tells a damaged or truncated file from an ordinary one with ragged ends or a wrong duration."""
 
+import math
 from typing import Any
 
 import av
@@ -11,7 +12,9 @@ from castlist.formats.container import BROADCAST, Source, kind
 RAGGED_S = 0.5  # a recording may stop in the middle of a frame, or end in a tag
 RAGGED_PACKETS = 8  # more bad packets than this at either end are damage
 MISSING_S, MISSING_SHARE = 1.0, 0.02  # ending earlier than stated by both of these is being cut short
-SKIPPED_BYTES, SKIPPED_S = 512, 0.25  # Matroska's reader passes over damage in silence, leaving a gap of both kinds
+SKIPPED_S = 0.25  # a gap between packets that is damage, where there is another sign of it
+SKIPPED_BYTES = 512  # more than Matroska puts between two packets
+SUSPECT_PACKETS = 4  # from that sign to the gap, since parsers hold packets back
 READ_SHARE = 0.9  # of a whole Matroska file, which lies before its last packet
 
 _SEGMENT = b"\x18\x53\x80\x67"
@@ -24,7 +27,8 @@ class Damage:
         self._source, self._container, self._kind = source, container, kind(container)
         self._first: tuple[float, str] | None = None
         self._faults = self._early_faults = self._reached_byte = 0
-        self._packet_s = 0.0
+        self._ends_s: dict[int, float] = {}
+        self._suspect: dict[int, int] = {}  # by stream, packets to go
 
     def note(self, time_s: float, cause: str) -> None:
         """`time_s` is how far the stream has played: 0 until it has given a frame."""
@@ -36,14 +40,20 @@ class Damage:
         self._first = self._first or (time_s, cause)
 
     def follow(self, packet: Any, time_s: float) -> None:
-        """Give it every packet of every stream."""
-        if self._kind != "matroska" or packet.pos is None or packet.pts is None:
+        """Give it every packet of every stream. Some readers pass over damage in silence, and leave only a gap."""
+        if self._kind not in ("matroska", "mpegts", "flac") or packet.pos is None or packet.dts is None:
             return
-        packet_s = float(packet.pts * packet.time_base)
-        if self._reached_byte and packet.pos - self._reached_byte > SKIPPED_BYTES:
-            if packet_s - self._packet_s > SKIPPED_S:
-                self.note(time_s, "damaged data")
-        self._reached_byte, self._packet_s = max(self._reached_byte, packet.pos) + packet.size, packet_s
+        index, tick_s = packet.stream_index, float(packet.time_base)
+        gap_s = packet.dts * tick_s - self._ends_s.get(index, math.inf)
+        if self._kind == "matroska":
+            if self._reached_byte and packet.pos - self._reached_byte > SKIPPED_BYTES:
+                self._suspect = dict.fromkeys(self._ends_s, SUSPECT_PACKETS)
+            self._reached_byte = max(self._reached_byte, packet.pos) + packet.size
+        suspect = SUSPECT_PACKETS if packet.is_corrupt else self._suspect.get(index, 0)
+        if gap_s > SKIPPED_S and (suspect > 0 or self._kind == "flac"):  # FLAC has no other way to hold a gap
+            self.note(time_s, "a stretch is missing")
+        self._suspect[index] = suspect - 1
+        self._ends_s[index] = (packet.dts + (packet.duration or 0)) * tick_s
 
     @property
     def cause(self) -> str | None:

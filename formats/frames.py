@@ -13,6 +13,8 @@ from castlist.models.arrays import Pixels
 PLAIN_LUMA = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "yuv411p", "yuv410p", "nv12", "gray"}
 DEEP_LUMA = {f"yuv{chroma}p{bits}le": 2.0 ** (8 - bits) for chroma in (420, 422, 444) for bits in (10, 12)}
 WIDEST_PIXEL = 5.0  # width to height, or the reverse; more is a damaged header
+SAME_SHAPE = 0.02  # difference in width to height that rounding to even sizes explains
+MOST_SHRINKING = 2.0  # of a picture that grows mid-stream; beyond it the detail is worth more than unbroken tracks
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ class Screen:
         """With `has_own_aspect` the container outranks the codec on the pixels' shape, until the codec changes it."""
         self._stream, self._has_own_aspect = stream, has_own_aspect
         self._first_aspect: float | None = None
-        self.pixel_aspect, self.orientation = 1.0, Orientation()
+        self._pixel_aspect, self.orientation = 1.0, Orientation()
+        self.window = (0, 0)  # width and height in square pixels, before turning
         self.to_grey, self.to_colour = VideoReformatter(), VideoReformatter()
 
     def show(self, frame: av.VideoFrame, time_s: float) -> "DecodedFrame":
@@ -56,15 +59,24 @@ class Screen:
                 self._first_aspect, self.orientation = aspect, Orientation.of(frame)
             if self._has_own_aspect and aspect == self._first_aspect:
                 aspect = float(self._stream.sample_aspect_ratio or aspect)
-            self.pixel_aspect = aspect if 1 / WIDEST_PIXEL < aspect < WIDEST_PIXEL else 1.0
+            self._pixel_aspect = aspect if 1 / WIDEST_PIXEL < aspect < WIDEST_PIXEL else 1.0
+        size = max(round(frame.width * self._pixel_aspect), 1), frame.height
+        if size != self.window and not self._fits_window(*size):
+            self.window = size
         return DecodedFrame(frame, time_s, self)
+
+    def _fits_window(self, width: int, height: int) -> bool:
+        """A player keeps its window when only the resolution changes, and a face stays where it was."""
+        if height > MOST_SHRINKING * self.window[1]:
+            return False
+        return abs(width * self.window[1] / (height * self.window[0]) - 1) < SAME_SHAPE
 
 
 class DecodedFrame:
     def __init__(self, frame: av.VideoFrame, time_s: float, screen: Screen) -> None:
         self.time_s = time_s
         self._frame, self._screen, self._orientation = frame, screen, screen.orientation
-        self._stored_size = max(round(frame.width * screen.pixel_aspect), 1), frame.height
+        self._stored_size = screen.window
         self.size = self._turned(self._stored_size)
         self._grey: Pixels | None = None
 

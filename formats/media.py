@@ -98,7 +98,11 @@ class _Reader:
 
     def _frames(self, on_progress: Callable[[], None]) -> Iterator[tuple[Any, Any]]:
         """Every frame that can be decoded."""
-        can_skip = self._picture is not None and self._picture.name == "h264" and self._kind in ("mov", "matroska")
+        can_skip = (
+            self._picture is not None
+            and self._picture.codec_context.name == "h264"
+            and self._kind in ("mov", "matroska")
+        )
         for packet in self._packets():
             on_progress()
             index = packet.stream_index
@@ -111,6 +115,8 @@ class _Reader:
                 stream.codec_context.skip_frame = "NONREF" if self._is_spare(packet) else "DEFAULT"
             try:
                 frames = packet.decode()
+            except MemoryError:  # the machine's fault, which must not be kept as the file's
+                raise
             except av.FFmpegError as error:
                 if not (self._kind == "mp3" and (b"ID3" in bytes(packet) or b"TAG" in bytes(packet))):  # joined files
                     self._note(index, error)

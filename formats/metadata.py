@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from castlist.formats import storage
+from castlist.formats.sheets import column_key
 from castlist.models.video import Video
 
 MOST_BYTES = 32 << 20  # yt-dlp's file can hold every comment
@@ -19,16 +20,16 @@ def with_sidecar(video: Video, uri: str) -> Video:
     if storage.info(uri).size_bytes > MOST_BYTES:
         return replace(video, note=f"{storage.name(uri)} is larger than {MOST_BYTES >> 20} MB, and was not read.")
     try:
-        record = json.loads(storage.read_bytes(uri))
+        record = json.loads(storage.read_bytes(uri), strict=False)  # an editor may leave tabs and line ends in text
     except (ValueError, RecursionError) as error:
         return replace(video, note=f"{storage.name(uri)} is not valid JSON, and was not used: {error}.")
     if not isinstance(record, dict):
         return replace(video, note=f"{storage.name(uri)} does not hold a JSON object, and was not used.")
-    return with_metadata(video, record) if record.get("_type", "video") == "video" else video
+    return with_metadata(video, record) if record.get("_type") not in ("playlist", "multi_video") else video
 
 
 def with_metadata(video: Video, record: Mapping[str, Any]) -> Video:
-    fields = {key.strip().casefold(): value for key, value in record.items()}
+    fields = {column_key(key): value for key, value in record.items()}
     video_id = text(fields.get("id"))
     return replace(
         video,

@@ -1,7 +1,9 @@
 """The output folder. Results are staged and then moved, run.json last, so the last finished ones stay whole."""
 
+import errno
 import fcntl
 import json
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +18,7 @@ MARKER = ".castlist"
 RUN_FILE = "run.json"
 _PLAN = ".moving.json"
 _STAGING = ".staging"
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass(frozen=True)
@@ -46,25 +49,21 @@ class Staging:
         files = [
             uri.removeprefix(prefix) for uri in storage.walk(self.result()) if not storage.name(uri).startswith(".")
         ]
-        plan = {"job_id": self.job_id, "files": files, "replaced": replaced, "run": run}
-        storage.write_bytes(storage.join(self.output, _PLAN), json.dumps(plan).encode())
-        _complete_move(self.output)
+        # Everything is written before anything is replaced, so a full disk cannot stop the move halfway.
+        storage.write_bytes(self.scratch(RUN_FILE), json.dumps(run, indent=2).encode() + b"\n")
+        plan = {"job_id": self.job_id, "files": files, "replaced": replaced}
+        try:
+            storage.write_bytes(storage.join(self.output, _PLAN), json.dumps(plan).encode())
+            _complete_move(self.output)
+        except KeyboardInterrupt:
+            _complete_move(self.output)
+            raise
 
 
 def last_run(folder: str) -> dict[str, Any] | None:
     """The content of run.json, if a job has finished here. Call it while holding the folder."""
     _complete_move(folder)
-    uri = storage.join(folder, RUN_FILE)
-    if not storage.exists(uri):
-        return None
-    try:
-        run: dict[str, Any] = json.loads(storage.read_bytes(uri))
-        version = int(run["format_version"])
-    except (ValueError, KeyError, TypeError):
-        raise CastlistError(f"{uri} is damaged, or is not castlist's. Delete it and run the job again.") from None
-    if version > FORMAT_VERSION:
-        raise CastlistError(f"{uri} has format version {version}, from a newer castlist. Upgrade castlist.")
-    return run
+    return _read_run(folder)
 
 
 def finished_run(folder: str) -> dict[str, Any]:
@@ -73,7 +72,7 @@ def finished_run(folder: str) -> dict[str, Any]:
     if storage.exists(storage.join(folder, _PLAN)):
         with locked(folder):
             _complete_move(folder)
-    if (run := last_run(folder)) is None:
+    if (run := _read_run(folder)) is None:
         raise CastlistError(f"{folder} holds no finished castlist job. Check the path, or run the job again.")
     return run
 
@@ -81,10 +80,15 @@ def finished_run(folder: str) -> dict[str, Any]:
 def check_usable(folder: str, work_dir: str) -> None:
     if storage.exists(folder):
         raise CastlistError(f"{folder} is a file. Give a folder as --output.")
-    if not storage.exists(storage.join(folder, MARKER)):
-        for uri in storage.walk(folder):
-            if not uri.startswith(storage.join(work_dir, "entries", "")) and not storage.name(uri).startswith("."):
-                raise CastlistError(f"{folder} holds files that castlist did not write. Give a new or empty --output.")
+    if storage.exists(storage.join(folder, MARKER)) or _has_lost_marker(folder):
+        return
+    cache = tuple(storage.join(work_dir, name, "") for name in ("entries", "seen"))
+    for uri in storage.walk(folder):
+        if not uri.startswith(cache) and not storage.name(uri).startswith("."):
+            raise CastlistError(
+                f"{folder} holds files that castlist did not write, such as {storage.name(uri)}. "
+                "Give a new or empty --output."
+            )
 
 
 @contextmanager
@@ -95,7 +99,13 @@ def claimed(folder: str, work_dir: str) -> Iterator[None]:
         _complete_move(folder)
         if not storage.is_remote(folder):  # with the lock held, whatever is staged is a dead job's
             storage.delete_tree(storage.join(folder, _STAGING))
-        yield
+            storage.delete([str(draft) for draft in Path(folder).glob(".*.draft")])
+        try:
+            yield
+        except OSError as error:
+            if error.errno in _FULL and not storage.exists(storage.join(folder, _PLAN)):
+                shutil.rmtree(storage.join(folder, _STAGING), ignore_errors=True)
+            raise
 
 
 @contextmanager
@@ -116,23 +126,69 @@ def locked(folder: str) -> Iterator[None]:
         yield
 
 
+def _read_run(folder: str) -> dict[str, Any] | None:
+    uri = storage.join(folder, RUN_FILE)
+    if not storage.exists(uri):
+        return None
+    run = _read_object(uri)
+    version = run.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise CastlistError(f"{uri} has format version {version}, from a newer castlist. Upgrade castlist.")
+    if not isinstance(version, int) or not _stay_inside(run.get("tables", [])):
+        raise _damaged(uri)
+    return run
+
+
+def _has_lost_marker(folder: str) -> bool:
+    """`cp -r out/*` leaves hidden files behind."""
+    uri = storage.join(folder, RUN_FILE)
+    try:
+        return storage.exists(uri) and {"castlist", "format_version"} <= _read_object(uri).keys()
+    except CastlistError:
+        return False
+
+
 def _complete_move(folder: str) -> None:
     """Safe to repeat from any point."""
     plan_uri, run_uri = storage.join(folder, _PLAN), storage.join(folder, RUN_FILE)
     if not storage.exists(plan_uri):
         return
-    plan = json.loads(storage.read_bytes(plan_uri))
+    plan = _read_object(plan_uri)
+    if not all(map(_stay_inside, ([plan.get("job_id")], plan.get("files"), plan.get("replaced")))):
+        raise _damaged(plan_uri)
     staging = Staging(folder, plan["job_id"])
-    storage.delete([run_uri])
-    for name in plan["files"]:
-        if storage.exists(staging.result(name)):
-            storage.move(staging.result(name), storage.join(folder, name))
-    kept = {storage.join(folder, name) for name in plan["files"]}
-    for name in plan["replaced"]:
-        if any(file.startswith(f"{name}/") for file in plan["files"]):
-            storage.delete([uri for uri in storage.walk(storage.join(folder, name)) if uri not in kept])
-        else:
-            storage.delete_tree(storage.join(folder, name))
-    storage.write_bytes(run_uri, json.dumps(plan["run"], indent=2).encode() + b"\n")
+    if storage.exists(staging.scratch(RUN_FILE)):
+        storage.delete([run_uri])
+        for name in plan["files"]:
+            if storage.exists(staging.result(name)):
+                storage.move(staging.result(name), storage.join(folder, name))
+        kept = {storage.join(folder, name) for name in plan["files"]}
+        for name in plan["replaced"]:
+            if any(file.startswith(f"{name}/") for file in plan["files"]):
+                storage.delete([uri for uri in storage.walk(storage.join(folder, name)) if uri not in kept])
+            else:
+                storage.delete_tree(storage.join(folder, name))
+        storage.move(staging.scratch(RUN_FILE), run_uri)
     storage.delete([plan_uri])
     storage.delete_tree(staging.folder)
+
+
+def _read_object(uri: str) -> dict[str, Any]:
+    try:
+        content = json.loads(storage.read_bytes(uri))
+    except (ValueError, RecursionError):
+        raise _damaged(uri) from None
+    if not isinstance(content, dict):
+        raise _damaged(uri)
+    return content
+
+
+def _stay_inside(names: object) -> bool:
+    """These are moved and deleted, and the folder that names them may have come from anyone."""
+    return isinstance(names, list) and all(
+        isinstance(name, str) and name.isprintable() and not {"", ".", ".."} & set(name.split("/")) for name in names
+    )
+
+
+def _damaged(uri: str) -> CastlistError:
+    return CastlistError(f"{uri} is damaged, or is not castlist's. Delete it and run the job again.")

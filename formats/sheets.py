@@ -13,6 +13,8 @@ from castlist.models.errors import CastlistError
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 20
+LONGEST_LINE = 1 << 20  # characters; a file with no line ends is never held whole
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
 @dataclass(frozen=True)
@@ -37,27 +39,29 @@ def text_lines(uri: str) -> Iterator[str]:
     """The lines of a UTF-8 file, with their endings."""
     if not storage.exists(uri):
         raise CastlistError(f"{uri} is not a file. Check the path.")
-    with io.TextIOWrapper(storage.open_read(uri), encoding="utf-8-sig", newline="") as text:
-        try:
-            for line in text:
-                if "\0" in line:
-                    raise UnicodeError
-                yield line
-        except UnicodeError:
-            raise CastlistError(f'{uri} is not UTF-8 text. Save it as "CSV UTF-8".') from None
+    with io.TextIOWrapper(storage.open_read(uri), "utf-8-sig", "surrogateescape", newline="") as text:
+        for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):
+            if _NOT_TEXT.search(line):
+                raise Line(uri, number, {}).error('it is not UTF-8 text. Save the file as "CSV UTF-8".')
+            if len(line) == LONGEST_LINE:
+                raise Line(uri, number, {}).error(f"it has more than {LONGEST_LINE - 1:,} characters.")
+            yield line
 
 
 def read_sheet(uri: str, key_columns: Collection[str]) -> Iterator[Line] | None:
     """The rows below the first line that has one of `key_columns` as a heading; None if no early line has."""
     lines = text_lines(uri)
     head = list(itertools.islice(lines, HEADER_WITHIN_LINES))
-    for index, line in enumerate(head):
-        readings = [(separator, _headings(line, separator)) for separator in SEPARATORS]
-        readings = [(separator, keys) for separator, keys in readings if set(keys) & set(key_columns)]
-        if readings:
-            separator, keys = max(readings, key=lambda reading: len(reading[1]))
-            return _rows(uri, itertools.chain(head[index + 1 :], lines), separator, keys, index + 1)
-    return None
+    header: tuple[str, list[str], int] | None = None
+    for number, line in enumerate(head, 1):
+        readings = [(separator, _headings(line, separator), number) for separator in SEPARATORS]
+        if readings := [reading for reading in readings if set(reading[1]) & set(key_columns)]:
+            header = max(readings, key=lambda reading: len(reading[1]))
+            if sum(map(bool, header[1])) > 1:  # one word alone, such as "Names", may be a title above the header
+                break
+        elif header and line.strip(f"{SEPARATORS} \r\n"):
+            break
+    return _rows(uri, itertools.chain(head[header[2] :], lines), *header) if header else None
 
 
 def _headings(line: str, separator: str) -> list[str]:

@@ -2,10 +2,13 @@
 
 import argparse
 import importlib
+import io
 import os
 import signal
 import sys
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from castlist.models.errors import CastlistError
@@ -24,6 +27,7 @@ COMMANDS = {
     "clean": "delete the work files",
 }
 JOBS = {"run", "tag", "analyse", "identify", "verify"}  # these also take Beam's flags
+GRACE_S = 3.0  # for an interrupted command to tidy up; every file is written so that it need not
 EXAMPLE = """example:
   castlist run videos --people people.csv --output out
   castlist query out speaks "Ana Lind\""""
@@ -48,18 +52,52 @@ def main(argv: Sequence[str] | None = None) -> None:
     args, beam_flags = parser.parse_known_args(argv)
     if beam_flags and args.command not in JOBS:
         parser.error(f"unrecognized arguments: {' '.join(beam_flags)}")
-    signal.signal(signal.SIGTERM, _interrupt)
-    try:
-        module.main(args, beam_flags)
-        sys.stdout.flush()
-    except KeyboardInterrupt as interrupt:
-        _end("Stopped. Run the same command again to go on from here.", 128 + (interrupt.args or [signal.SIGINT])[0])
-    except BrokenPipeError:
-        os._exit(0)
-    except (CastlistError, OSError) as error:
-        if os.environ.get("CASTLIST_DEBUG"):
-            raise
-        _end(str(error) if isinstance(error, CastlistError) else _system_error(error), 1)
+    if args.command in JOBS and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale lacks must not fail a finished job
+    with _Interruptions() as interruptions:
+        try:
+            module.main(args, beam_flags)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # Whoever closed the pipe has read enough, but a job's results are elsewhere and may be unfinished.
+            os._exit(128 + signal.SIGPIPE if args.command in JOBS else 0)
+        except (CastlistError, OSError) as error:
+            if interruptions.number or os.environ.get("CASTLIST_DEBUG"):
+                raise
+            _say(str(error) if isinstance(error, CastlistError) else _system_error(error))
+            sys.exit(1)
+
+
+class _Interruptions:
+    """Ctrl-C and SIGTERM end the process, even where a library swallows the exception or waits for a thread."""
+
+    def __enter__(self) -> "_Interruptions":
+        self.number = 0
+        self._earlier = {number: signal.signal(number, self._raise) for number in (signal.SIGINT, signal.SIGTERM)}
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.number:
+            self._end()
+        for number, handler in self._earlier.items():
+            signal.signal(number, handler)
+
+    def _raise(self, number: int, _: object) -> None:
+        if not self.number:
+            self.number = number
+            threading.Timer(GRACE_S, self._end).start()
+            raise KeyboardInterrupt
+
+    def _end(self) -> NoReturn:
+        try:
+            import psutil
+
+            for process in psutil.Process().children(recursive=True):  # Beam leaves its worker processes behind
+                with suppress(psutil.Error):
+                    process.kill()
+            _say("Stopped. Run the same command again to go on from here.")
+        finally:
+            os._exit(128 + self.number)
 
 
 def _system_error(error: OSError) -> str:
@@ -67,10 +105,7 @@ def _system_error(error: OSError) -> str:
     return f"{f'{error.filename}: ' if error.filename else ''}{cause}. Mend that, and run the same command again."
 
 
-def _interrupt(number: int, _: object) -> NoReturn:
-    raise KeyboardInterrupt(number)
-
-
-def _end(message: str, status: int) -> NoReturn:
-    print(f"castlist: {message}", file=sys.stderr)
-    sys.exit(status)
+def _say(message: str) -> None:
+    """A file's name or content must not be able to drive the terminal."""
+    printable = "".join(one if one.isprintable() or one == "\n" else " " for one in message)
+    print(f"castlist: {printable}", file=sys.stderr, flush=True)

@@ -11,6 +11,10 @@ from castlist.models.video import Video
 
 MOST_NAME_WORDS = 16
 _INSIDE_A_NAME = frozenset(" \t.-_'\"“”·・+")  # any other mark between two words parts them
+_MAY_JOIN = ("'", "-", ".", "・", "·")  # O'Dwyer and Mary-Kate may be written as two words or as one
+_SUFFIXES = ("jr", "sr", "ii", "iii", "iv")
+LONGEST_ABBREVIATION = 2  # letters; after a longer word, a full stop and a space end a sentence
+MOST_SPELLINGS = 64
 
 
 @dataclass(frozen=True)
@@ -29,17 +33,28 @@ class Roster:
 
     @cached_property
     def _spellings(self) -> dict[tuple[str, ...], set[str]]:
-        """Whose name each sequence of words is. O'Dwyer and Mary-Kate may be written as two words or as one."""
+        """Whose name each sequence of words is."""
         owners = defaultdict(set)
         for person in self.people:
             for name in (person.name, *person.aliases):
                 options = [
-                    [f" {word.folded}", word.folded][: 2 if word.before in ("'", "-", ".") else 1]
+                    [f" {word.folded}", word.folded][: 2 if word.before.strip() in _MAY_JOIN else 1]
                     for word in words(name)
                 ]
-                for spelling in itertools.islice(itertools.product(*options), 64):
+                for spelling in itertools.islice(itertools.product(*options), MOST_SPELLINGS):
                     owners[tuple("".join(spelling).split())].add(person.person)
         return dict(owners)
+
+    @cached_property
+    def _listed_marks(self) -> set[tuple[str, str, str]]:
+        """Each mark inside a listed name, such as the & of a duo, between its two words."""
+        return {
+            (first.folded, second.before.strip(), second.folded)
+            for person in self.people
+            for name in (person.name, *person.aliases)
+            for first, second in itertools.pairwise(words(name))
+            if second.before.strip()
+        }
 
     @cached_property
     def _run_together(self) -> dict[str, set[str]]:
@@ -69,16 +84,28 @@ class Roster:
         tokens, reach = words(text), 0
         for start, word in enumerate(tokens):
             if word.before.endswith(("#", "@")) or len(tokens) == 1:
-                found |= self._run_together.get(word.folded, set())
+                without_year = word.folded.rstrip("0123456789") if word.before else word.folded
+                found |= self._run_together.get(word.folded) or self._run_together.get(without_year, set())
             for length in self._lengths.get(word.folded, ()):
                 end = start + length
                 if end <= reach:  # inside a longer listed name
                     break
                 owners = self._spellings.get(tuple(token.folded for token in tokens[start:end]))
-                if owners and end <= len(tokens) and _stands_alone(tokens, start, end):
+                if (
+                    owners
+                    and end <= len(tokens)
+                    and self._is_one_name(tokens[start:end])
+                    and _is_whole(tokens, start, end)
+                ):
                     found |= owners
                     reach = end
         return found
+
+    def _is_one_name(self, tokens: list[Word]) -> bool:
+        return all(
+            _joins(first, second) or (first.folded, second.before.strip(), second.folded) in self._listed_marks
+            for first, second in itertools.pairwise(tokens)
+        )
 
     def mentions(self, video: Video) -> set[str]:
         """By the title, tags and cast."""
@@ -90,11 +117,19 @@ class Roster:
             yield from ((person, name_key(line)) for person in self.named_in(line))
 
 
-def _stands_alone(tokens: list[Word], start: int, end: int) -> bool:
+def _joins(first: Word, second: Word) -> bool:
+    mark = second.before
+    if mark.strip() == ",":
+        return second.folded in _SUFFIXES
+    ends_sentence = ". " in mark and len(first.folded) > LONGEST_ABBREVIATION
+    return _INSIDE_A_NAME.issuperset(mark) and " - " not in mark and not ends_sentence
+
+
+def _is_whole(tokens: list[Word], start: int, end: int) -> bool:
     """False for Kate Voss in Mary-Kate Voss, and Dwyer in O'Dwyer; true in the slug kate-voss-interview."""
     inside = [token.before for token in tokens[start + 1 : end]]
-    if not all(_INSIDE_A_NAME.issuperset(mark) and " - " not in mark for mark in inside):
-        return False
+    if start and not tokens[start].before and tokens[start].is_hangul and tokens[start - 1].is_hangul:
+        return False  # Korean joins particles to the end of a name, but nothing to its start
     is_slug = not any(" " in mark for mark in inside or [token.before for token in tokens])
     for neighbour, mark in ((start - 1, start), (end, end)):
         if 0 <= neighbour < len(tokens):

@@ -6,14 +6,20 @@ from functools import lru_cache
 
 import regex
 
-# Scripts that put no space around a name have one word a character.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-_WORD = regex.compile(rf"[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+", regex.V1)
-_ACCENT = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\ufe00-\ufe0f]")
+# Scripts that put no space around a name have one word a character. A run of katakana is one word, as a rule a name.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_KATAKANA = r"\p{Katakana}ー"
+_WORD = regex.compile(
+    rf"[{_UNSPACED}]\p{{M}}*|[{_KATAKANA}]+|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}{_KATAKANA}]]+", regex.V1
+)
+_HANGUL = regex.compile(r"\p{Hangul}")
+_ACCENT = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670\ufe00-\ufe0f]")
 _INVISIBLE = regex.compile(r"[\p{Cf}™®©\ufe0f]")
-_PLAIN_MARKS = str.maketrans(dict.fromkeys("’‘ʼʻ`´′", "'") | dict.fromkeys("‐‑", "-"))
+_PLAIN_MARKS = str.maketrans(dict.fromkeys("’‘ʼʻ`´′", "'") | dict.fromkeys("‐‑־", "-") | {"\u200b": " "})
 # Letters whose accent Unicode does not separate.
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i"})
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ħ": "h"}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +28,10 @@ class Word:
     folded: str
     before: str  # what stands between it and the word before
 
+    @property
+    def is_hangul(self) -> bool:
+        return _HANGUL.match(self.written) is not None
+
 
 @lru_cache(1 << 16)
 def fold(word: str) -> str:
@@ -29,11 +39,12 @@ def fold(word: str) -> str:
 
 
 def words(text: str) -> list[Word]:
-    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).translate(_PLAIN_MARKS))
+    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text.translate(_PLAIN_MARKS)))
     found, end = [], 0
     for match in _WORD.finditer(text):
-        found.append(Word(match[0], fold(match[0]), text[end : match.start()]))
-        end = match.end()
+        if folded := fold(match[0]):
+            found.append(Word(match[0], folded, text[end : match.start()]))
+            end = match.end()
     return found
 
 
