@@ -14,7 +14,7 @@ from pathlib import Path
 from castlist.pipelines.questions import QUESTIONS
 from support.simulated_output import simulate, write_output
 
-REPEATS = 5
+REPEATS = 3
 PERSON = "Person 0100"
 SQL = {
     "count": "SELECT count(*) FROM appearances",
@@ -38,7 +38,10 @@ def main(folder: str) -> None:
             ours = [str(Path(sys.executable).with_name("castlist")), "query", folder, *arguments, "--format", form]
             runs = [(*timed(duckdb_alone(folder, sql, form)), *timed(ours)) for _ in range(REPEATS)]
             wall, cpu, our_wall, our_cpu = map(statistics.median, zip(*runs, strict=True))
-            print(f"{name:<16}{form:<8}{wall:>9.2f}{our_wall:>12.2f}{our_wall / wall:>7.2f}{our_cpu / cpu:>11.2f}")
+            print(
+                f"{name:<16}{form:<8}{wall:>9.2f}{our_wall:>12.2f}{our_wall / wall:>7.2f}{our_cpu / cpu:>11.2f}",
+                flush=True,
+            )
 
 
 def duckdb_alone(folder: str, sql: str, form: str) -> list[str]:

@@ -84,7 +84,7 @@ def _local_parts(folder: str, table: str, scratch: Path) -> list[str]:
     copies = [scratch / f"{table}-{number}.parquet" for number in range(len(parts))]
     for part, copy in zip(parts, copies, strict=True):
         with storage.open_read(part) as source, copy.open("wb") as target:
-            shutil.copyfileobj(source, target)
+            shutil.copyfileobj(source, target, storage.COPY_BYTES)
     return [str(copy) for copy in copies]
 
 

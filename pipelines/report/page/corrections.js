@@ -10,7 +10,7 @@ addEventListener("beforeunload", (event) => answersSaved || event.preventDefault
 
 /** Yes and No for a claim: {video_id, time_s, kind, x, y, person}. A second press takes the answer back. */
 function yesOrNo(claim) {
-  const key = JSON.stringify([claim.video_id, claim.time_s, claim.kind, claim.x, claim.y, claim.person]);
+  const key = JSON.stringify([claim.video_id, claim.time_s, claim.kind, claim.x ?? "", claim.y ?? "", claim.person]);
   function give(answer) {
     if (answers.get(key)?.answer === answer) answers.delete(key);
     else answers.set(key, { ...claim, answer });
@@ -44,7 +44,7 @@ function drawTray() {
 /** The rule of formats/safe_csv.py: an apostrophe keeps a spreadsheet from running text as a formula. */
 function csvCell(value) {
   if (typeof value !== "string") return value ?? "";
-  return `"${value.replace(/^(?='*(\s*[=+\-@]|[\t\r\n]))/, "'").replaceAll('"', '""')}"`;
+  return `"${value.replace(/^(?='*([ \t\r\n]*[=+\-@]|[\t\r\n]))/, "'").replaceAll('"', '""')}"`;
 }
 
 function saveCorrections() {

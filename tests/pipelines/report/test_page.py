@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from castlist.formats.corrections import read_corrections
 from castlist.formats.safe_csv import unguarded
 from castlist.pipelines.report import write_report
 from support.awkward_output import ANA, CLIMB, DASH, FORMULA, MARKUP, TALK, ZOE, write_awkward_output
@@ -108,6 +109,8 @@ def test_answers_become_a_corrections_file(open_report, awkward):
         [DASH, "15", "on_screen", "0.25", "0.5", ANA, "yes"],
         [TALK, "2", "on_screen", "0.25", "0.5", ANA, "no"],
     ]
+    read = read_corrections(str(download.value.path()))
+    assert [(one.video_id, one.person) for one in read] == [(CLIMB, FORMULA), (DASH, ANA), (TALK, ANA)]
 
 
 def test_search_ignores_case_and_accents(open_report, awkward):
