@@ -24,8 +24,8 @@ def film(scene: Scene, path: Path) -> None:
     rng = np.random.default_rng(stable_hash(scene.video_id))
     samples, openings = soundtrack(scene, rng)
     with av.open(path, "w", options={"fflags": "+bitexact"}) as container:
-        picture = container.add_stream("libx264", FPS, {"crf": "29", "preset": "fast", "threads": "1"})
-        picture.width, picture.height, picture.pix_fmt = WIDTH, HEIGHT, "yuv420p"
+        quality = {"crf": "29", "preset": "fast", "threads": "1"}
+        picture = container.add_stream("libx264", FPS, quality, width=WIDTH, height=HEIGHT, pix_fmt="yuv420p")
         sound = container.add_stream("aac", SAMPLE_RATE, layout="mono", bit_rate=24_000)
         whole = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), "fltp", "mono")
         whole.sample_rate, whole.pts = SAMPLE_RATE, 0

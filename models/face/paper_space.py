@@ -1,7 +1,7 @@
 """Learns from the corpus alone, with no names, which differences of texture tell people apart.
 
-Principal components are whitened, and the directions in which one person varies are then damped. "One person" is at first
-one track. The tracks that the space then finds alike teach it more, for a few rounds.
+Principal components are whitened, and the directions in which one person varies are then damped. "One person" is at
+first one track. The tracks that the space then finds alike teach it more, for a few rounds.
 """
 
 import zlib
@@ -21,8 +21,9 @@ TRACKS_A_COMPONENT = 6
 KEPT_SHARE = 2 / 3  # of the components; those in which one person varies most are dropped
 DAMPING_FLOOR = 0.25  # of the mean variance within a person, so that no direction is trusted without limit
 ROUNDS, FOLDS = 8, 5
-# Thresholds, in standard deviations of the cosine between two people, after Fisher's transform.
-LINK, SAME_VIDEO, MATCH, MARGIN = 3.3, 3.3, 4.3, 0.7
+# Thresholds are in standard deviations of the cosine, after Fisher's transform.
+LINK = 3.3  # of that between two people whom the space was learned from
+SAME_VIDEO, MATCH, MARGIN = 2.7, 3.5, 0.55  # of that with a stranger, which is wider
 MOST_SPREAD = 0.4  # above it the corpus shows too few people to say what a stranger looks like
 
 # With too little to learn from, only nearly identical textures match. Two people's raw cosine lies near 0.96.
@@ -49,10 +50,10 @@ def fit_paper_space(sample: Sequence[Tracks]) -> FaceSpace:
             axes, gains = _damping(white[~held], people[~held])
             held_out[held] = (white[held] @ axes * gains) @ axes.T
         vectors = unit(_sums(unit(held_out), tracks))
-        people = average_linkage(vectors, np.tanh(LINK * _spread(vectors)))[tracks]
+        people = average_linkage(vectors, np.tanh(LINK * _known_spread(vectors)))[tracks]
 
     axes, gains = _damping(white, people)
-    spread = _spread(unit(white @ axes * gains))
+    spread = _stranger_spread(unit(white @ axes * gains))
     if spread > MOST_SPREAD:
         return RAW_SPACE
     same_video, match, rival = np.tanh(np.array([SAME_VIDEO, MATCH, MATCH - MARGIN]) * spread).tolist()
@@ -96,11 +97,16 @@ def _damping(white: Floats, people: Ints) -> tuple[Floats, Floats]:
     return axes[:, kept], 1 / (relative[kept] + DAMPING_FLOOR)
 
 
-def _spread(vectors: Floats) -> float:
+def _known_spread(vectors: Floats) -> float:
     """The root mean square of the negative cosines between unit vectors, since those pairs surely show two people."""
     cosines = vectors @ vectors.T
     negative = cosines[cosines < 0]
     return float(np.sqrt(np.mean(negative**2))) if len(negative) else 1.0
+
+
+def _stranger_spread(vectors: Floats) -> float:
+    """Whitening sets known people at right angles, but a stranger falls anywhere in the dimensions that they span."""
+    return float(np.linalg.norm(vectors.T @ vectors) / len(vectors)) or 1.0
 
 
 def _sums(vectors: Floats, groups: Ints) -> Floats:

@@ -21,7 +21,8 @@ CLOSE_UP_BORDER = 6  # pixels round the last octaves, since the window must fit 
 FINE_STEP, FINE_FACE, FINE_PATCH = 1.1, 48, 76  # OpenCV tries every position only for faces of twice its window
 LEAST_VOTES = 6  # windows of the fine search that agree
 HALF_SURE_VOTES = 3.5  # confidence is votes / (votes + this)
-SAME_FACE = 0.2  # overlap of two boxes
+SURE = 0.85  # of two sure boxes on one face, the smaller is only a part of it
+SAME_PLACE = 0.4  # overlap of two proposals
 # Where eyes, nose and mouth corners lie on average, from the centre of the cascade's square, in sides of it.
 LANDMARKS = np.array([[-0.18, -0.11], [0.18, -0.11], [0.0, 0.1], [-0.15, 0.27], [0.15, 0.27]])
 
@@ -31,15 +32,14 @@ class ViolaJones:
         self._cascade = cv2.CascadeClassifier(str(files("cv2.data") / CASCADE))
 
     def detect(self, grey: Pixels) -> list[Detection]:
-        """The surest first."""
         octaves = _octaves(grey)
         faces: list[Detection] = []
         for box in _distinct(np.concatenate([self._propose(*octave) for octave in octaves[1:]])):
             sharp_enough = [octave for octave in octaves if octave[1] * box[3] >= WINDOW * 1.5] or octaves[:1]
             if face := self._confirm(*sharp_enough[-1], box):
                 faces.append(face)
-        faces.sort(key=lambda face: -face.confidence)
-        return [a for i, a in enumerate(faces) if all(overlap(a.box, b.box) < SAME_FACE for b in faces[:i])]
+        faces.sort(key=lambda face: (-min(face.confidence, SURE), -face.box[3]))
+        return [a for i, a in enumerate(faces) if not any(_one_face(a.box, b.box) for b in faces[:i])]
 
     def _propose(self, picture: Pixels, scale: float) -> Floats:
         """(N, 4) boxes, in the frame's pixels, of every window that passes in one octave."""
@@ -84,9 +84,14 @@ def _distinct(boxes: Floats) -> list[Floats]:
     """The mean of each group of boxes that overlap."""
     groups: list[list[Floats]] = []
     for box in boxes:
-        near = next((group for group in groups if overlap(group[0], box) > 2 * SAME_FACE), None)
+        near = next((group for group in groups if overlap(group[0], box) > SAME_PLACE), None)
         if near is None:
             groups.append([box])
         else:
             near.append(box)
     return [np.mean(group, 0) for group in groups]
+
+
+def _one_face(a: Floats, b: Floats) -> bool:
+    """Whether either box holds the other's centre. A nose and mouth can pass for a small face inside a large one."""
+    return bool(np.abs(a[:2] - b[:2]).max() < max(a[3], b[3]) / 2)
