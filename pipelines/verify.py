@@ -67,7 +67,7 @@ def verify(folder: str, output: str, options: Options, plan: Verification, learn
     clips, pairs = _read_trials(folder, plan.trials, options)
     training = _training_clips(plan.train, plan.train_clips, options.seed) if plan.train else []
     if earlier:
-        _require_saved(earlier.folder, plan.backends)
+        _require_saved(earlier, plan.backends)
     inputs = [folder, *filter(None, [plan.train])]
     with open_job("verify", inputs, output, options, earlier.choice if earlier else None, sound_only=True) as job:
         plan = replace(
@@ -102,12 +102,11 @@ def _require_training(plan: Verification) -> None:
         raise CastlistError(f"The back end {untrained[0]} needs training. Pass --train FOLDER or --model RUN_DIR.")
 
 
-def _require_saved(run_dir: str, wanted: Sequence[str]) -> None:
-    saved = [backend.name for backend in read_backends(storage.join(run_dir, FOLDER, BACKENDS_FILE)).present]
+def _require_saved(earlier: EarlierRun, wanted: Sequence[str]) -> None:
+    backends = read_backends(storage.join(earlier.folder, FOLDER, BACKENDS_FILE), earlier.run["job_id"])
+    saved = [backend.name for backend in backends.present]
     if lacking := [name for name in wanted if name not in saved]:
-        raise CastlistError(
-            f"The model in {run_dir} has no {lacking[0]} back end; it has {', '.join(saved) or 'none'}."
-        )
+        raise CastlistError(f"The model in {earlier.folder} has no {lacking[0]} back end. Choose another --backend.")
 
 
 def _shared_with_training(clips: list[Listed], speakers: Iterable[str], files: set[str]) -> Iterator[str]:

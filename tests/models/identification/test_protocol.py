@@ -3,7 +3,14 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from castlist.models.identification.protocol import Answer, Clip, draw_sides, mean_and_deviation, top_share
+from castlist.models.identification.protocol import (
+    Answer,
+    Clip,
+    draw_sides,
+    mean_and_deviation,
+    top_share,
+    training_sample,
+)
 
 
 def test_a_path_gives_the_speaker_and_the_video():
@@ -39,3 +46,12 @@ def test_ranks_and_shares():
     assert top_share([], 1) is None
     assert mean_and_deviation([0.4, 0.5, 0.6]) == pytest.approx((0.5, 0.1))
     assert mean_and_deviation([0.4]) == (0.4, None)
+
+
+def test_a_training_sample_gives_each_speaker_several_videos_before_it_adds_speakers():
+    clips = [Clip.at(f"{s}/{v}/{n}.wav") for s in range(30) for v in range(8) for n in range(1 + 3 * v)]
+    sample = training_sample(clips, 80, seed=0)
+    assert list(Counter(clip.speaker for clip in sample).values()) == [8] * 10
+    assert len({clip.video for clip in sample}) == 80
+    assert sample == training_sample(clips[::-1], 80, seed=0)
+    assert set(training_sample(clips, 10**6, seed=0)) == set(clips)
