@@ -15,10 +15,12 @@ from castlist.models.draws import stable_hash
 from castlist.models.errors import CastlistError
 from castlist.models.face.space import FaceSpace
 from castlist.models.gallery.faces import FaceGallery
+from castlist.models.learning import Learning
 from castlist.models.voice.calibration import ScoreScale
 
 FORMAT_VERSION = 1
 FOLDER = "model"
+SAMPLES_FILE = "samples.json"  # the checksums of each person's photos and sound samples, for `forget`
 BACKENDS_FILE = "backends.npz"
 
 
@@ -31,8 +33,8 @@ class SavedModel:
     voice_people: tuple[str, ...] = ()
     voice_vectors: Floats = field(default_factory=lambda: np.zeros((0, 0), np.float32))  # neural, or else i-vectors
     voice_mean: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
-    scale: ScoreScale = field(default_factory=lambda: ScoreScale(0, 0, 1))
-    theta_p: float = 0.1
+    scale: ScoreScale = field(default_factory=lambda: ScoreScale(0, 1, 0, 1))
+    theta_p: float = Learning.theta_p
 
     @cached_property
     def voice_index(self) -> dict[str, int]:

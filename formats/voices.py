@@ -11,16 +11,15 @@ from castlist.formats.arrays import write_arrays
 from castlist.formats.saved_model import BACKENDS_FILE, SavedModel, read_voice, voice_uri
 from castlist.formats.speech import LEAST_SPEECH_S, Backends, read_backends
 from castlist.models.arrays import Floats
-from castlist.models.gallery.agreement import agreeing
+from castlist.models.gallery.agreement import CERTAIN, Claim, claims_of, own_voice
 from castlist.models.gallery.speaking import VoiceOdds
-from castlist.models.mapping.lip_sync import in_sync
 from castlist.models.recording import Recording
 from castlist.models.settings import MAPPINGS, Mapping
-from castlist.models.timeline import Spans, seconds
+from castlist.models.timeline import Spans, seconds, union
 from castlist.models.voice.backends import Neural, Utterance
 
 SHORTLIST = 5
-CERTAIN = 100.0  # the weight of the user's word, on the scale of lip scores
+CLAIMS_A_VIDEO = 3
 
 
 @dataclass(frozen=True)
@@ -38,32 +37,27 @@ class VoiceFiles:
 
 @dataclass(frozen=True)
 class VoiceLesson:
-    """One person's speech in one video."""
+    """What one video teaches of one person's voice."""
 
     person: str
     video_id: str
     entry: str
-    speech: dict[Mapping, Spans]
-    for_trials: bool
-    certainty: float  # that the `lip_sync` speech is theirs
+    mapped: dict[Mapping, Spans]  # for the models that score trials; empty but for training videos
+    claims: tuple[Claim, ...]  # for the saved model
 
     @classmethod
     def from_video(cls, person: str, recording: Recording) -> "VoiceLesson":
-        for_trials = recording.split == "train"
-        speech = {
-            mapping: recording.speech_of(person, mapping) for mapping in MAPPINGS if for_trials or mapping == "lip_sync"
-        }
-        faces = {face for face, name in recording.face_names.items() if name.person == person}
-        scores = [lips.score for (_, face), lips in recording.scene.lips.items() if face in faces and in_sync(lips)]
-        certainty = CERTAIN if recording.judged("speaking", person, yes=True) else max(scores, default=0.0)
-        enough = {mapping: spans for mapping, spans in speech.items() if seconds(spans) >= LEAST_SPEECH_S}
-        return cls(
-            person, recording.video.video_id, recording.entry, enough, for_trials, certainty * (not recording.copy_of)
-        )
+        mappings = MAPPINGS if recording.split == "train" else ()
+        speech = {mapping: recording.speech_of(person, mapping) for mapping in mappings}
+        mapped = {mapping: spans for mapping, spans in speech.items() if seconds(spans) >= LEAST_SPEECH_S}
+        claims = [claim for claim in claims_of(recording, person) if seconds(claim.spans) >= LEAST_SPEECH_S]
+        return cls(person, recording.video.video_id, recording.entry, mapped, tuple(claims[:CLAIMS_A_VIDEO]))
 
     @classmethod
-    def from_user(cls, person: str, sample: Recording, speech: Spans) -> "VoiceLesson":
-        return cls(person, sample.video.video_id, sample.entry, {"lip_sync": speech}, False, CERTAIN)
+    def from_user(cls, person: str, sample: Recording, speaker: int) -> "VoiceLesson":
+        video_id, scene = sample.video.video_id, sample.scene
+        claim = Claim(video_id, scene.alone({speaker}), scene.speakers[speaker].vector, CERTAIN)
+        return cls(person, video_id, sample.entry, {}, (claim,))
 
 
 @dataclass(frozen=True)
@@ -77,16 +71,21 @@ def enrol_voice(lessons: Sequence[VoiceLesson], files: VoiceFiles) -> EnrolledVo
     """Write one person's models, for every back end."""
     person, backends = lessons[0].person, files.backends
     totals: dict[tuple[str, str], Floats] = defaultdict(lambda: np.zeros(1))
-    spoken = [lesson for lesson in lessons if "lip_sync" in lesson.speech and lesson.certainty]
-    trusted = {lesson.video_id for lesson in _trusted(spoken, backends)}
+    claims = [claim for lesson in lessons for claim in lesson.claims]
+    vectors = np.zeros((len(claims), 0))
+    if backends.neural and claims:
+        vectors = np.array([backends.neural.summarise(Utterance(None, claim.vector)) for claim in claims])
+    own = own_voice(claims, vectors)
     for lesson in lessons:
-        reader = backends.reader(lesson.entry)
-        for mapping, spans in lesson.speech.items():
-            uses = [mapping] * lesson.for_trials + ["saved"] * (mapping == "lip_sync" and lesson.video_id in trusted)
-            for backend in backends.present if uses else ():
-                summary = backend.summarise(reader.utterance(spans))
-                for use in uses:
-                    totals[use, backend.name] = totals[use, backend.name] + summary
+        reader, uses = backends.reader(lesson.entry), list[tuple[str, Spans]](lesson.mapped.items())
+        if theirs := [claim.spans for claim in own if claim.video_id == lesson.video_id]:
+            uses.append(("saved", union(theirs)))
+        summaries: dict[bytes, list[Floats]] = {}  # mappings often agree
+        for use, spans in uses:
+            if spans.tobytes() not in summaries:
+                summaries[spans.tobytes()] = [one.summarise(reader.utterance(spans)) for one in backends.present]
+            for backend, summary in zip(backends.present, summaries[spans.tobytes()], strict=True):
+                totals[use, backend.name] = totals[use, backend.name] + summary
     by_name = {backend.name: backend for backend in backends.present}
     models = {key: by_name[key[1]].enrol(total).astype(np.float32) for key, total in totals.items()}
     saved = {name: model for (use, name), model in models.items() if use == "saved"}
@@ -96,15 +95,6 @@ def enrol_voice(lessons: Sequence[VoiceLesson], files: VoiceFiles) -> EnrolledVo
             write_arrays(voice_uri(folder, person), arrays)
     mappings = frozenset(mapping for mapping in MAPPINGS if any(use == mapping for use, _ in models))
     return EnrolledVoice(person, mappings, saved.get("neural", saved.get("ivector", np.zeros(0))) if saved else None)
-
-
-def _trusted(lessons: list[VoiceLesson], backends: Backends) -> Iterator[VoiceLesson]:
-    """Lips err now and then, and a wrong voice would be named wherever it is heard."""
-    vectors = np.zeros((len(lessons), 0))
-    if backends.neural and lessons:
-        utterances = (Backends().reader(lesson.entry).utterance(lesson.speech["lip_sync"]) for lesson in lessons)
-        vectors = np.array([backends.neural.summarise(utterance) for utterance in utterances])
-    return (lessons[index] for index in agreeing(vectors, np.array([lesson.certainty for lesson in lessons])))
 
 
 def voice_odds(recording: Recording, model: SavedModel, files: VoiceFiles) -> Iterator[VoiceOdds]:

@@ -22,4 +22,4 @@ def draw_each(hashes: Ints, salt: int) -> Floats:
     bits = hashes.astype(np.uint64) ^ np.uint64(salt)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return ((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) / 2**53
+    return np.asarray(((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) / 2**53)

@@ -43,6 +43,7 @@ class LipEvidence:
     """How one face's lips followed one speaker's voice."""
 
     score: float  # correlation · √seconds, less a little for an unusual lag
+    peak: float  # the same at the best lag, however unusual
     seconds: float
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from castlist.models.learning import Learning as Learning
 from castlist.models.measurements import Preset
 
 Precision = Literal["f32", "bf16"]
@@ -28,14 +29,3 @@ class Analysis:
     models: tuple[ModelFile, ...] = ()
     excerpt_s: tuple[float, float] | None = None  # the only section of the sound that is measured
     long_frames: bool = False  # whether to add the second paper's MFCCs
-
-
-@dataclass(frozen=True)
-class Learning:
-    seed: int = 0
-    theta_p: float = 0.1  # Algorithm 1's threshold on P(s, f); the paper gives no value
-    relevance: float = 16.0  # frames at which a MAP mean is halfway from the UBM's to the data's
-    components: int = 1024
-    ubm_hours: float = 5.0  # about 1,750 frames a component
-    em_passes: int = 10
-    impostor_ratio: float = 10.0

@@ -11,16 +11,13 @@ from castlist.formats import corrections as corrections_file
 from castlist.formats import storage
 from castlist.formats.forgotten import Forgotten, read_forgotten
 from castlist.formats.people import read_people
-from castlist.formats.results import Notice, Rows
+from castlist.formats.results import Rows
 from castlist.formats.tables import SCHEMAS
-from castlist.formats.voices import VoiceLesson
 from castlist.models.corrections import Correction
-from castlist.models.gallery.faces import FaceExample
 from castlist.models.names.roster import Roster
 from castlist.models.settings import Learning
 from castlist.pipelines.job import Job, open_job
 from castlist.pipelines.options import Options
-from castlist.transforms import samples
 from castlist.transforms.appearances import ChooseKeyFaces, DescribePeople, NameAppearances
 from castlist.transforms.corrections import ApplyCorrections
 from castlist.transforms.error_rates import ErrorRates
@@ -28,6 +25,7 @@ from castlist.transforms.faces import LearnFaces
 from castlist.transforms.model import PROPOSED_FILE, SaveModel
 from castlist.transforms.names import FindMentions, ProposePeople
 from castlist.transforms.results import WriteResults, own_columns, scene_results
+from castlist.transforms.samples import ReadSamples
 from castlist.transforms.scenes import CalibrateFaces, DescribeScenes
 from castlist.transforms.split import SplitVideos
 from castlist.transforms.trials import DrawTrials, ScoreTrials
@@ -55,7 +53,7 @@ def main_graph(
     # What the metadata and the user say.
     roster = pipeline | "Roster" >> beam.Create([listed]) if listed else analysed | ProposePeople(forgotten.roster)
     corrected, unused_corrections = scenes | FindMentions(roster) | ApplyCorrections(corrections, roster)
-    photos, sounds, unused_samples = _samples(pipeline, job, listed, space)
+    photos, sounds, unused_samples = pipeline | ReadSamples(listed, job.analyse_video(), space, staging)
 
     # Faces, then labels, then voices.
     gallery = corrected | LearnFaces(roster, space, photos)
@@ -83,19 +81,6 @@ def main_graph(
     ) | WriteResults(job.results(SCHEMAS, asdict(learning)), analysed | beam.FlatMap(own_columns))
 
 
-def _samples(pipeline: Any, job: Job, listed: Roster | None, space: Any) -> Any:
-    """The people file's `FaceExample`s and `VoiceLesson`s, and `Notice`s of the samples that gave neither."""
-    kinds = (FaceExample, VoiceLesson, Notice)
-    return (
-        pipeline
-        | "Samples" >> beam.Create(samples.sample_videos(listed) if listed else [])
-        | "Analyse samples" >> replace(job.analyse_video(), work=job.with_analysis(audio_track=None).work)
-        | "Describe samples" >> DescribeScenes(job.work.analysis.voices, AsSingleton(space), 0.0)
-        | beam.FlatMap(samples.examples)
-        | beam.Partition(lambda item, _: kinds.index(type(item)), len(kinds))
-    )
-
-
 def kept_corrections(
     job: Job, given: Sequence[Correction], forgotten: Forgotten, *folders: str
 ) -> tuple[Correction, ...]:
@@ -118,7 +103,7 @@ def run(
 ) -> dict[str, Any]:
     listed = None if people == AUTO else read_people(storage.absolute(people))
     given = corrections_file.read_corrections(storage.absolute(corrections)) if corrections else []
-    with open_job("run", inputs, output, options) as job:
+    with open_job("run", inputs, output, options, people=None if given else listed or Roster((), proposed=True)) as job:
         forgotten = read_forgotten(job.staging.output)
         if listed:
             listed = Roster(tuple(one for one in listed.people if not forgotten.includes(one)))

@@ -1,7 +1,6 @@
 """Name faces and voices in new videos, with a saved model and no metadata."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import apache_beam as beam
@@ -10,14 +9,13 @@ from apache_beam.pvalue import AsSingleton
 from castlist.formats import storage
 from castlist.formats.corrections import read_corrections
 from castlist.formats.forgotten import read_forgotten
-from castlist.formats.output import finished_run
 from castlist.formats.results import Rows
 from castlist.formats.saved_model import FOLDER, SavedModel, read_model
 from castlist.formats.tables import SCHEMAS
 from castlist.formats.voices import VoiceFiles
 from castlist.models.corrections import Correction
-from castlist.models.errors import CastlistError
 from castlist.models.names.roster import Person, Roster
+from castlist.pipelines.earlier_run import EarlierRun
 from castlist.pipelines.job import Job, open_job
 from castlist.pipelines.options import Options
 from castlist.pipelines.run import kept_corrections
@@ -65,28 +63,11 @@ def tag(
     corrections: str | None = None,
     append: bool = False,
 ) -> dict[str, Any]:
-    run_dir = storage.absolute(model)
-    if run_dir == storage.absolute(output):
-        raise CastlistError(f"{run_dir} holds the model. Give `tag` an --output of its own.")
-    run = finished_run(run_dir)
-    if run["command"] != "run":
-        raise CastlistError(
-            f"{run_dir} was written by `castlist {run['command']}`. --model needs the output of `castlist run`."
-        )
-    settings, saved = run["settings"], read_model(storage.join(run_dir, FOLDER))
-    for part in ("faces", "voices"):
-        if (getattr(options, part) or options.preset or settings[part]) != settings[part]:
-            raise CastlistError(
-                f"The model in {run_dir} was made with {settings[part]} {part}. Leave the preset flags out."
-            )
+    earlier = EarlierRun.open(model, output, options)
+    run_dir, saved = earlier.folder, read_model(storage.join(earlier.folder, FOLDER))
     given = read_corrections(storage.absolute(corrections)) if corrections else []
-    with open_job("tag", inputs, output, options, follows=settings | {"notices": run["notices"]}) as job:
-        for used in job.work.analysis.models:
-            if used.role.endswith("embedder") and used.sha256 != run["models"][used.role]:
-                raise CastlistError(
-                    f"{used.uri} is not the file that the model in {run_dir} was made with. Pass that --models-dir."
-                )
-        job = replace(job, work=replace(job.work, borrowed=(storage.join(run_dir, "work"), run["work_dir"])))
+    with open_job("tag", inputs, output, options, follows=earlier.choice) as opened:
+        job = earlier.lend_work(opened)
         forgotten = read_forgotten(run_dir) | read_forgotten(job.staging.output)
         for person, name in saved.names.items():
             saved = saved.without(person) if forgotten.includes(Person(person, name)) else saved

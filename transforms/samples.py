@@ -1,8 +1,16 @@
 """The photos and sound samples of the people file. They are analysed, and cached, like any video."""
 
+import json
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
+import apache_beam as beam
+from apache_beam.pvalue import AsSingleton
+
+from castlist.formats import storage
+from castlist.formats.output import Staging
 from castlist.formats.results import Notice
+from castlist.formats.saved_model import FOLDER, SAMPLES_FILE
 from castlist.formats.speech import LEAST_SPEECH_S
 from castlist.formats.voices import VoiceLesson
 from castlist.models.gallery.faces import FaceExample
@@ -10,9 +18,50 @@ from castlist.models.names.roster import Roster
 from castlist.models.recording import Recording
 from castlist.models.timeline import seconds
 from castlist.models.video import Video
+from castlist.transforms.analyse import AnalyseVideo
+from castlist.transforms.combiners import PCollection
+from castlist.transforms.scenes import DescribeScenes
 
 LEADING_SHARE = 0.7  # of a sample's speech, which its one voice must hold
 BYSTANDER = 0.35  # a face under this fraction of the largest one's height is in the background
+
+
+@dataclass(eq=False)
+class ReadSamples(beam.PTransform):
+    """The start of a graph → `FaceExample`s, `VoiceLesson`s, and `Notice`s of the samples that gave neither."""
+
+    listed: Roster | None
+    analyse_video: AnalyseVideo
+    space: PCollection
+    staging: Staging
+
+    def expand(self, start: PCollection) -> tuple[PCollection, ...]:
+        work, kinds = self.analyse_video.work, (FaceExample, VoiceLesson, Notice)
+        any_track = replace(work, analysis=replace(work.analysis, audio_track=None))
+        samples = (
+            start
+            | beam.Create(sample_videos(self.listed) if self.listed else [])
+            | replace(self.analyse_video, work=any_track)
+        )
+        (
+            samples
+            | beam.Map(lambda sample: (sample.video.source_id, sample.video.sha256 or ""))
+            | beam.combiners.ToList()
+            | beam.Map(_record_checksums, self.staging.result(FOLDER, SAMPLES_FILE))
+        )
+        return tuple(
+            samples
+            | DescribeScenes(work.analysis.voices, AsSingleton(self.space), 0.0)
+            | beam.FlatMap(examples)
+            | beam.Partition(lambda item, _: kinds.index(type(item)), len(kinds))
+        )
+
+
+def _record_checksums(samples: list[tuple[str, str]], uri: str) -> None:
+    by_person: dict[str, list[str]] = {}
+    for person, sha256 in sorted(samples):
+        by_person.setdefault(person, []).append(sha256)
+    storage.write_bytes(uri, json.dumps(by_person).encode())
 
 
 def sample_videos(roster: Roster) -> list[Video]:
@@ -39,7 +88,7 @@ def examples(sample: Recording) -> Iterator[FaceExample | VoiceLesson | Notice]:
     elif not problem:
         lengths = [seconds(speaker.turns) for speaker in scene.speakers]
         if lengths and max(lengths) >= max(LEADING_SHARE * sum(lengths), 2 * LEAST_SPEECH_S):
-            yield VoiceLesson.from_user(person, sample, scene.alone({lengths.index(max(lengths))}))
+            yield VoiceLesson.from_user(person, sample, lengths.index(max(lengths)))
             return
         problem = "It must hold at least a second of speech, nearly all in one voice."
     yield Notice(f"The {video.title} sample {video.uri} was not used. {problem}", person)

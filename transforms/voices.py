@@ -61,7 +61,7 @@ class EnrolVoices(beam.PTransform):
         return (
             (lessons, self.samples)
             | beam.Flatten()
-            | beam.Filter(lambda lesson: bool(lesson.speech))
+            | beam.Filter(lambda lesson: bool(lesson.mapped or lesson.claims))
             | beam.Map(lambda lesson, files: (lesson.person, (lesson, files)), AsSingleton(self.files))
             | beam.CombinePerKey(AdaptVoiceFn())
             | beam.Values()
@@ -80,8 +80,9 @@ class AdaptVoiceFn(Sample):
 
 
 def background_speech(recording: Recording) -> Iterator[Speech]:
-    """The speakers whom `overlap` ties to nobody listed."""
-    listed = recording.scene.speakers_of(set(recording.face_names), "overlap")
+    """The speakers whom neither `overlap` nor lips tie to anyone listed."""
+    faces = set(recording.face_names)
+    listed = recording.scene.speakers_of(faces, "overlap") | recording.scene.speakers_of(faces, "lip_sync")
     listed |= {verdict.index for verdict in recording.verdicts if verdict.kind == "speaking" and verdict.yes}
     return (speech for index, speech in _speakers(recording) if index not in listed)
 

@@ -1,4 +1,6 @@
-"""Shot cuts."""
+"""Shot cuts, and frames that only repeat the one before."""
+
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -8,21 +10,27 @@ from castlist.models.arrays import Pixels
 SIZE = (48, 27)
 LEAST_CHANGE = 3.0  # mean grey levels between frames that a shift of one small pixel cannot explain
 SUDDENNESS = 3.0  # times the recent change, so that a pan or a shaking camera is not one long cut
+REPEAT_CHANGE = 0.35  # of the change before; film that is shown at 30 or 60 frames a second repeats some frames
+REPEAT_WITHIN_S = 0.036
 _AROUND = np.ones((3, 3), np.uint8)
 
 
 class CutDetector:
     def __init__(self) -> None:
         self._previous: Pixels | None = None
-        self._usual_change = 0.0
+        self._usual_change = self._last_change = self._last_s = 0.0
 
-    def is_cut(self, grey: Pixels) -> bool:
-        """Whether this frame opens a new shot. Give every frame, in order."""
+    def compare(self, grey: Pixels, time_s: float) -> Literal["cut", "repeat", "next"]:
+        """How this frame follows the last. Give frames in order."""
         small = cv2.resize(grey, SIZE, interpolation=cv2.INTER_LINEAR)
         previous, self._previous = self._previous, small
         if previous is None:
-            return True
+            return "cut"
         change = cv2.norm(small, previous, cv2.NORM_L1) / small.size
+        is_repeat = time_s - self._last_s < REPEAT_WITHIN_S and change < REPEAT_CHANGE * self._last_change
+        self._last_change, self._last_s = 0.0 if is_repeat else change, time_s
+        if is_repeat and change < LEAST_CHANGE:
+            return "repeat"
         if change > LEAST_CHANGE:
             explained = cv2.min(cv2.max(small, cv2.erode(previous, _AROUND)), cv2.dilate(previous, _AROUND))
             change = cv2.norm(small, explained, cv2.NORM_L1) / small.size
@@ -31,4 +39,6 @@ class CutDetector:
         sudden = change > max(LEAST_CHANGE, SUDDENNESS * self._usual_change)
         # Rising at once and falling slowly also suits footage that repeats frames.
         self._usual_change = max(0.8 * self._usual_change, min(change, LEAST_CHANGE + self._usual_change))
-        return sudden
+        if sudden:
+            self._last_change = 0.0
+        return "cut" if sudden else "next"

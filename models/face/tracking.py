@@ -43,6 +43,7 @@ class _Track:
     keys: list[tuple[float, Floats]] = field(default_factory=list)
     thumbnail: bytes = b""
     mouth: MouthReader = field(default_factory=MouthReader)
+    lips: tuple[Ints, Floats] | None = None  # once it has ended
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,11 @@ class FaceTracker:
         step = round(frame.time_s * LIP_RATE)
         if step <= self._step:
             return
+        change = self._cuts.compare(frame.grey(), frame.time_s)
+        if change == "repeat" and frame.size == self._size:
+            return
         self._step = step
-        if self._cuts.is_cut(frame.grey()) or frame.size != self._size:
+        if change == "cut" or frame.size != self._size:
             self._end_shot(frame.time_s)
             self._size = frame.size
             self._look(frame)
@@ -84,7 +88,7 @@ class FaceTracker:
         self._end_shot(end_s)
         tracks = sorted(self._closed, key=lambda track: (track.start_s, track.boxes[0][0]))
         keys = [(index, *key) for index, track in enumerate(tracks) for key in track.keys]
-        lips = [track.mouth.finish() for track in tracks]
+        lips = [track.lips for track in tracks if track.lips]
         return TrackedFaces(
             Tracks(
                 spans=np.array([(track.start_s, track.end_s) for track in tracks]).reshape(-1, 2),
@@ -162,7 +166,7 @@ class FaceTracker:
         if track.best is not None and (not track.keys or track.best[0] > 1.15 * max(key[0] for key in track.keys)):
             self._describe(track)
         track.best = None
-        track.mouth.finish()
+        track.lips, track.mouth = track.mouth.finish(), MouthReader()
         self._closed.append(track)
         if len(self._closed) > MOST_TRACKS:
             raise BadMediaError(f"It has more than {MOST_TRACKS:,} face tracks. Cut it into parts.")

@@ -1,6 +1,7 @@
 """How a mouth moves from frame to frame, as a few numbers."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from castlist.models.arrays import Floats, Ints, Pixels
 from castlist.models.face.interface import Detection, Frame
 from castlist.models.measurements import LIP_RATE
+from castlist.models.timeline import frame_indices, merge
 
 SIDE = 48  # pixels of the square crop, from the brows to below the chin
 EYE_ROW, NOSE_ROW, MOUTH_ROW = 8, 14, 30
@@ -20,7 +22,7 @@ LOOK_GAIN = 8.0  # makes changes of look about as large as flow in pixels
 MOTION_FEATURES = 5 * 3 + 6
 LARGEST_SHIFT = 8.0  # crop pixels a frame
 BATCH = 48
-LONGEST_GAP = 3  # steps across which two crops are still compared, as at 8 frames a second
+LONGEST_GAP_S = 0.13  # across which two crops are still compared, as at 8 frames a second
 
 Sighting = tuple[float, Detection]
 
@@ -30,9 +32,9 @@ class MouthReader:
 
     def __init__(self) -> None:
         self._last: tuple[Frame, Floats] | None = None
-        self._pairs: list[tuple[int, int, Pixels, Pixels]] = []  # the steps of two frames, and their crops
-        self._steps: list[Ints] = [np.zeros(0, np.int32)]
-        self._motion: list[Floats] = [np.zeros((0, MOTION_FEATURES), np.float16)]
+        self._spans: list[tuple[float, float]] = []  # the times of each pair of frames
+        self._crops: list[tuple[Pixels, Pixels]] = []  # of the pairs that are not yet measured
+        self._motion: list[Floats] = [np.zeros((0, MOTION_FEATURES), np.float32)]
 
     def read(self, frames: Sequence[Frame], before: Sighting, after: Sighting, is_seen: bool = True) -> None:
         """Take frames that lie between two sightings of the face. If not `is_seen`, the second is only a guess."""
@@ -49,30 +51,28 @@ class MouthReader:
         path = np.cumsum(np.vstack([[0, 0], shifts]), 0)
         path = (path - is_seen * np.linspace(0, 1, len(path))[:, None] * path[-1]).clip(-10, 10)[:-1]
         firsts, seconds = _shifted(placements[:-1], path), _shifted(placements[1:], path + shifts)
-        steps = [round(frame.time_s * LIP_RATE) for frame in frames]
-        for i in range(len(shifts)):
-            if steps[i + 1] - steps[i] <= LONGEST_GAP:
-                self._pairs.append(
-                    (steps[i], steps[i + 1], _crop(frames[i], firsts[i]), _crop(frames[i + 1], seconds[i]))
-                )
-        if len(self._pairs) >= BATCH:
+        for (earlier, later), first, second in zip(pairwise(frames), firsts, seconds, strict=True):
+            if later.time_s - earlier.time_s <= LONGEST_GAP_S:
+                self._spans.append((earlier.time_s, later.time_s))
+                self._crops.append((_crop(earlier, first), _crop(later, second)))
+        if len(self._crops) >= BATCH:
             self._flush()
 
     def finish(self) -> tuple[Ints, Floats]:
-        """Each step, and the (steps, MOTION_FEATURES) change since the step before."""
+        """Each step, and the (steps, MOTION_FEATURES) change since the step before, whatever the frame rate."""
         self._flush()
         self._last = None
-        return np.concatenate(self._steps), np.concatenate(self._motion)
+        spans, motion = np.array(self._spans).reshape(-1, 2), np.concatenate(self._motion)
+        steps = frame_indices(merge(spans), LIP_RATE, 2**31 - 2) + 1
+        travelled = np.repeat(np.vstack([np.zeros(MOTION_FEATURES), np.cumsum(motion, 0, np.float64)]), 2, 0)[1:-1]
+        edges = np.array([steps - 1, steps]) / LIP_RATE
+        changes = [np.diff(np.interp(edges, spans.ravel(), one), axis=0)[0] for one in travelled.T if len(spans)]
+        return steps.astype(np.int32), np.array(changes, np.float16).reshape(MOTION_FEATURES, len(steps)).T
 
     def _flush(self) -> None:
-        if not self._pairs:
-            return
-        earlier, later, before, after = zip(*self._pairs, strict=True)
-        gaps = np.subtract(later, earlier)  # slow footage spreads each change over the steps that it took
-        motion = mouth_motion(np.concatenate(before), np.concatenate(after)) / gaps[:, None]
-        self._steps.append(np.array([step for a, b, *_ in self._pairs for step in range(a + 1, b + 1)], np.int32))
-        self._motion.append(np.repeat(motion, gaps, 0).astype(np.float16))
-        self._pairs = []
+        if self._crops:
+            self._motion.append(mouth_motion(*map(np.concatenate, zip(*self._crops, strict=True))))
+            self._crops = []
 
 
 def mouth_motion(before: Pixels, after: Pixels) -> Floats:

@@ -16,7 +16,7 @@ from castlist.models.voice.mfcc import Cepstrum
 BANDS = Cepstrum(bands=8, low_hz=100, high_hz=7000)
 SLOW_STEPS = 4  # σ of 160 ms; anything slower is the head moving, not syllables
 TICKS = BAND_RATE // LIP_RATE  # of the sound in one step
-LAGS = np.arange(-8, 13)  # ticks by which the sound may trail the picture: −160 to +240 ms
+LAGS = np.arange(-8, 15)  # ticks by which the sound may trail the picture: −160 to +280 ms
 USUAL_LAG, LAG_SPREAD, ANY_LAG = 1.5, 2.25, 0.25  # most sound trails by a frame or so; a quarter may be anywhere
 SHARPNESS = 14.0  # nats for each unit of score, where lags are weighed against each other
 SHORTEST_S = 0.6  # anything briefer cannot be judged
@@ -87,11 +87,13 @@ def lip_evidence(scene: Scene, lips: Lips, projection: Projection | None = None)
 
 
 def _evidence(mouth: Floats, sound: Floats, steps: Ints) -> LipEvidence:
-    """Taking the best of all lags would give chance 21 tries, so they are averaged by how likely each is."""
+    """Taking the best of all lags would give chance 23 tries, so they are averaged by how likely each is."""
     shifted = sound[np.clip(steps * TICKS + LAGS[:, None], 0, len(sound) - 1)].reshape(len(LAGS), -1)
     movement = max(float(np.linalg.norm(mouth)), LEAST_MOVEMENT * len(steps) ** 0.5)
     correlations = shifted @ mouth.ravel() / (np.linalg.norm(shifted, axis=1) * movement + 1e-6)
     usual = np.exp(-0.5 * ((LAGS - USUAL_LAG) / LAG_SPREAD) ** 2)
     prior, seconds = (1 - ANY_LAG) * usual / usual.sum() + ANY_LAG / len(LAGS), len(steps) / LIP_RATE
     scores = np.arctanh(correlations.clip(-0.95, 0.95)) * seconds**0.5
-    return LipEvidence(float(np.logaddexp.reduce(SHARPNESS * scores + np.log(prior)) / SHARPNESS), seconds)
+    return LipEvidence(
+        float(np.logaddexp.reduce(SHARPNESS * scores + np.log(prior)) / SHARPNESS), float(scores.max()), seconds
+    )

@@ -12,8 +12,8 @@ from castlist.models.scene import LipEvidence
 
 LEAST_SCORE = 0.38  # about one pair in twenty reaches this by chance
 LEAST_CORRELATION = 0.1  # over many minutes, a listener's nods would reach any score
-CHANCE_SCORE, CHANCE_SPREAD = 0.19, 0.12  # of lips that say something else
-TYPICAL_CORRELATION, CORRELATION_SPREAD = 0.35, 0.11  # of lips that say this
+CHANCE_PEAK, CHANCE_SPREAD = 0.3, 0.11  # of lips that say something else
+TYPICAL_CORRELATION, CORRELATION_SPREAD = 0.3, 0.09  # of lips that say this
 MOST_LOG_ODDS = 6.0
 
 
@@ -32,10 +32,10 @@ def accepted_pairs(evidence: Mapping[tuple[int, int], LipEvidence]) -> list[tupl
 
 
 def log_odds(evidence: LipEvidence) -> float:
-    """Of "this face is the speaker" against "it is not", from two Gaussians over the score."""
+    """Of "this face is the speaker" against "it is not", from two Gaussians over the peak."""
     root = np.sqrt(evidence.seconds)
-    expected = max(TYPICAL_CORRELATION * root, CHANCE_SCORE)
+    expected = np.hypot(TYPICAL_CORRELATION * root, CHANCE_PEAK / 2) + 0.03
     spread, chance_spread = np.hypot(CHANCE_SPREAD, np.array([CORRELATION_SPREAD, LEAST_CORRELATION / 3]) * root)
-    score = max(evidence.score, CHANCE_SCORE / 2)
-    odds = (((score - CHANCE_SCORE) / chance_spread) ** 2 - ((score - expected) / spread) ** 2) / 2
+    peak = max(evidence.peak, CHANCE_PEAK - CHANCE_SPREAD)
+    odds = (((peak - CHANCE_PEAK) / chance_spread) ** 2 - ((peak - expected) / spread) ** 2) / 2
     return float(np.clip(odds + np.log(chance_spread / spread), -MOST_LOG_ODDS / 2, MOST_LOG_ODDS))

@@ -17,7 +17,7 @@ DELTA_REACH = 2  # frames on each side
 
 
 def mel(hz: Floats | float) -> Floats:
-    return 2595 * np.log10(1 + np.asarray(hz) / 700)
+    return np.asarray(2595 * np.log10(1 + np.asarray(hz) / 700))
 
 
 @dataclass(frozen=True)

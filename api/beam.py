@@ -1,0 +1,30 @@
+"""The transforms that a graph of your own may use, and the records that pass between them."""
+
+from castlist.formats import storage
+from castlist.formats.work import Work
+from castlist.models.recording import Recording
+from castlist.models.video import Video
+from castlist.pipelines import presets
+from castlist.pipelines.local_runner import LocalRunner
+from castlist.pipelines.options import Options
+from castlist.transforms.analyse import AnalyseVideo
+from castlist.transforms.listing import ListVideos
+from castlist.transforms.scenes import CalibrateFaces, DescribeScenes
+
+__all__ = [
+    "AnalyseVideo",
+    "CalibrateFaces",
+    "DescribeScenes",
+    "ListVideos",
+    "LocalRunner",
+    "Recording",
+    "Video",
+    "Work",
+    "open_work",
+]
+
+
+def open_work(work_dir: str, options: Options | None = None) -> Work:
+    """The models and the cache for `AnalyseVideo`. It never falls back to another preset."""
+    analysis, _ = presets.choose(options or Options(), {}, is_local=False, sound_only=False)
+    return Work(analysis, storage.absolute(work_dir))
