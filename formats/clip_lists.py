@@ -18,6 +18,7 @@ MOST_WORDS = 100  # in a line whose paths hold spaces; each gap between words is
 _EXTENSION = re.compile(r"\.[a-zA-Z]\w{1,3}$|\.3gp$")
 
 _HEADER = re.compile(r"\W*enrol", re.IGNORECASE)  # "enrol test target" is also the shape of a Kaldi trial
+_SWAPPED = re.compile(r"\btest\w*\W+enrol", re.IGNORECASE)
 
 
 class ClipIndex:
@@ -59,6 +60,8 @@ class ListFormat(Generic[Label]):
         missing: dict[str, int] = {}
         started = False
         for number, line in enumerate(text_lines(uri), 1):
+            if not started and _SWAPPED.search(line) and _is_remark(line, index, may_be_heading=True):
+                raise CastlistError(f"{uri}, line {number}: the enrolment column must come before the test column.")
             reading = self._best_reading(line, index)
             if reading is None or (not started and _HEADER.match(line) and not any(reading[2])):
                 if not _is_remark(line, index, may_be_heading=not started and number <= HEADER_WITHIN_LINES):
@@ -66,14 +69,15 @@ class ListFormat(Generic[Label]):
                 continue
             started = True
             label, names, fits = reading
+            if max(map(len, fits)) == 1 and all(fits):
+                yield number, label, [fit[0] for fit in fits]
+                continue
             for name, fit in zip(names, fits, strict=True):
                 if len(fit) > 1:
                     both = " or ".join(index.names[clip] for clip in fit[:2])
                     raise CastlistError(f'{uri}, line {number}: "{name}" could be {both}. Write its whole path.')
                 if not fit:
                     missing.setdefault(name, number)
-            if not missing:
-                yield number, label, [fit[0] for fit in fits]
         if missing:
             named = "".join(f"\n  line {number}: {name}" for name, number in list(missing.items())[:NAMED_MISSING])
             raise CastlistError(f"{index.folder} lacks {len(missing):,} of the files in {uri}, starting with:{named}")
@@ -87,7 +91,7 @@ class ListFormat(Generic[Label]):
             if len(cells) != self.n_clips + 1:
                 continue
             for word, names in (cells[0], cells[1:]), (cells[-1], cells[:-1]):
-                if (label := self.labels.get(word.casefold())) is not None:
+                if (label := self.labels.get(word.casefold().removesuffix(".0"))) is not None:
                     fits = [index.find(name) for name in names]
                     if all(fits):
                         return label, names, fits
@@ -112,6 +116,6 @@ def _cuts(line: str, n_clips: int) -> Iterator[list[str]]:
 def _is_remark(line: str, index: ClipIndex, may_be_heading: bool) -> bool:
     """An empty row, a comment, or a title or header, which must name no file."""
     words = re.findall(rf'[^\s"{SEPARATORS}]+', line)
-    if not words or words[0].startswith("#"):
+    if not words or not words[0].strip("#"):  # not "#N/A", which is a spreadsheet's error
         return True
     return may_be_heading and not any(index.find(word) or ("/" in word and _EXTENSION.search(word)) for word in words)

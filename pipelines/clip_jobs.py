@@ -8,7 +8,7 @@ import apache_beam as beam
 
 from castlist.formats.clips import Listed, clip_speech, write_clips
 from castlist.models.errors import CastlistError
-from castlist.models.settings import Learning
+from castlist.models.learning import Learning
 from castlist.pipelines.job import LOG, Job
 from castlist.pipelines.options import Options
 from castlist.transforms.clips import ListClips

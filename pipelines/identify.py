@@ -18,7 +18,7 @@ from castlist.models.draws import draw, stable_hash
 from castlist.models.errors import CastlistError
 from castlist.models.identification.protocol import RUNS, Side, draw_sides
 from castlist.models.identification.svm import Kernel, KernelName
-from castlist.models.settings import Learning
+from castlist.models.learning import Learning
 from castlist.pipelines.clip_jobs import announced, hear_clips, options_for, some_of, voice_settings
 from castlist.pipelines.job import Job, open_job
 from castlist.pipelines.options import Options

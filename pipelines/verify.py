@@ -16,7 +16,7 @@ from castlist.formats.trial_lists import read_trials
 from castlist.formats.trial_scores import TrialList
 from castlist.models.errors import CastlistError
 from castlist.models.identification.protocol import training_sample
-from castlist.models.settings import Learning
+from castlist.models.learning import Learning
 from castlist.models.voice.pairs import Pairs
 from castlist.pipelines.clip_jobs import announced, hear_clips, options_for, some_of, voice_settings
 from castlist.pipelines.earlier_run import EarlierRun

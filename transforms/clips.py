@@ -12,7 +12,7 @@ from castlist.formats import storage
 from castlist.formats.arrays import read_record, write_record
 from castlist.formats.clips import read_clips
 from castlist.formats.speech import Backends, Speech, SpeechReader
-from castlist.models.settings import Learning
+from castlist.models.learning import Learning
 from castlist.models.video import Video
 from castlist.models.voice.backends import GmmUbm, Neural
 from castlist.models.voice.corpus_mean import corpus_mean

@@ -15,7 +15,7 @@ from castlist.formats.tables import Row
 from castlist.models.draws import draw
 from castlist.models.errors import CastlistError
 from castlist.models.identification.protocol import Answer, Clip, Side, draw_sides, mean_and_deviation, top_share
-from castlist.models.settings import Learning
+from castlist.models.learning import Learning
 from castlist.transforms.clips import TrainOnClips
 from castlist.transforms.combiners import PCollection, Sample, Tally, Total
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from castlist.pipelines.commands.shared import number
 
 if TYPE_CHECKING:
-    from castlist.models.settings import Learning
+    from castlist.models.learning import Learning
 
 
 def add_voice_flags(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def add_voice_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def learning(args: argparse.Namespace) -> "Learning":
-    from castlist.models.settings import Learning
+    from castlist.models.learning import Learning
 
     return Learning(
         **{one.name: value for one in fields(Learning) if (value := getattr(args, one.name, None)) is not None}

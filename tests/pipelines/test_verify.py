@@ -7,7 +7,7 @@ from sklearn.metrics import roc_curve
 
 from castlist.formats.tables import read_rows
 from castlist.models.errors import CastlistError
-from castlist.models.settings import Learning
+from castlist.models.learning import Learning
 from castlist.pipelines.cli import main
 from castlist.pipelines.options import Options
 from castlist.pipelines.verify import Verification, verify
