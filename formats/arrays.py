@@ -1,6 +1,7 @@
 """Records of arrays as .npz files, which load no code."""
 
 import dataclasses
+import errno
 import io
 import typing
 import zipfile
@@ -69,7 +70,9 @@ class _Arrays(Mapping[str, Any]):
 def _reading(uri: str) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
+    except (*_DAMAGE, OSError) as error:
+        if isinstance(error, OSError) and error.errno != errno.EINVAL:  # a seek to a damaged offset, not bad storage
+            raise
         raise DamagedArraysError(f"{uri} is damaged ({error}). Delete it, and run its job again.") from None
 
 

@@ -102,10 +102,18 @@ def claimed(folder: str, work_dir: str) -> Iterator[None]:
             storage.delete([str(draft) for draft in Path(folder).glob(".*.draft")])
         try:
             yield
-        except OSError as error:
-            if error.errno in _FULL and not storage.exists(storage.join(folder, _PLAN)):
+        except (OSError, RuntimeError) as error:
+            cause = error if isinstance(error, OSError) else error.__context__  # Beam wraps what has an errno
+            if not isinstance(cause, OSError) or cause.errno is None:
+                raise
+            if cause.errno not in _FULL:
+                raise cause from None
+            if not storage.exists(storage.join(folder, _PLAN)):
                 shutil.rmtree(storage.join(folder, _STAGING), ignore_errors=True)
-            raise
+            raise CastlistError(
+                f"{cause.filename or 'A work or result file'} could not be written: {cause.strerror}. "
+                "Free some disk space, and run the same command again."
+            ) from None
 
 
 @contextmanager

@@ -95,4 +95,4 @@ def _rows(uri: str, lines: Iterable[str], separator: str, keys: list[str], heade
 
 def _without_space_after_quotes(line: str) -> str:
     """Strict CSV, which catches a quote left open, would also refuse these harmless spaces."""
-    return re.sub(r'(?<=[^"\s,;|])" +(?=[,;\t|\r\n]|$)', '"', line)
+    return re.sub(r'("(?:[^"]|"")*+")(?: +(?=[,;\t|\r\n]|$))?', r"\1", line)
