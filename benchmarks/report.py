@@ -12,12 +12,7 @@ from pathlib import Path
 from support.chromium import chromium
 from support.simulated_output import simulate, write_output
 
-# Resolves once the browser has drawn the result of an action.
-TIMED = """action => {
-    const started = performance.now();
-    action();
-    return new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now() - started))));
-}"""
+DRAWN = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 ACTIONS = {
     "open a person": "document.querySelector('.card').click()",
     "change the back end": "document.querySelectorAll('#voices .choice button')[1].click()",
@@ -34,14 +29,30 @@ def main(folder: str) -> None:
     used, path = resource.getrusage(resource.RUSAGE_CHILDREN), Path(folder, "report.html").absolute()
     print(f"write: {time.perf_counter() - started:.1f} s, {used.ru_utime + used.ru_stime:.1f} s of CPU")
     print(f"peak memory: {used.ru_maxrss / 1e3:.0f} MB\nsize: {path.stat().st_size / 1e6:.1f} MB")
+    time_the_page(path)
+
+
+def time_the_page(path: Path) -> None:
     with chromium() as browser:
         page = browser.new_page()
-        started = time.perf_counter()
-        page.goto(path.as_uri())
-        page.evaluate(f"({TIMED})(() => {{}})")
-        print(f"load and draw: {time.perf_counter() - started:.2f} s")
-        for name, action in ACTIONS.items():
-            print(f"{name}: {page.evaluate(f'({TIMED})(() => {{ {action} }})'):.0f} ms")
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def cpu_s() -> float:
+            metrics = devtools.send("Performance.getMetrics")["metrics"]
+            return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+        page.evaluate(DRAWN)
+        for name, action in {"load": None, **ACTIONS}.items():
+            started, used_s = time.perf_counter(), cpu_s()
+            if action:
+                page.evaluate(f"() => {{ {action} }}")
+            else:
+                page.goto(path.as_uri())
+            page.evaluate(DRAWN)
+            print(
+                f"{name}: {time.perf_counter() - started:.2f} s, {cpu_s() - used_s:.2f} s of CPU on the page's main thread"
+            )
         print(*page.locator("main .left-out").all_text_contents(), sep="\n")
 
 
