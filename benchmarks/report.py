@@ -50,9 +50,7 @@ def time_the_page(path: Path) -> None:
             else:
                 page.goto(path.as_uri())
             page.evaluate(DRAWN)
-            print(
-                f"{name}: {time.perf_counter() - started:.2f} s, {cpu_s() - used_s:.2f} s of CPU on the page's main thread"
-            )
+            print(f"{name}: {time.perf_counter() - started:.2f} s, {cpu_s() - used_s:.2f} s of its main thread's CPU")
         print(*page.locator("main .left-out").all_text_contents(), sep="\n")
 
 
