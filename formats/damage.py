@@ -15,7 +15,8 @@ MISSING_S, MISSING_SHARE = 1.0, 0.02  # ending earlier than stated by both of th
 SKIPPED_S = 0.25  # a gap between packets that is damage, where there is another sign of it
 SKIPPED_BYTES = 512  # more than Matroska puts between two packets
 SUSPECT_PACKETS = 4  # from that sign to the gap, since parsers hold packets back
-READ_SHARE = 0.9  # of a whole Matroska file, which lies before its last packet
+PADDING_BYTES = 64  # by which careless writers overstate a file's size
+READ_SHARE = 0.9  # of a whole file, at least, lies before the end of its last packet; the rest is its index
 
 _SEGMENT = b"\x18\x53\x80\x67"
 
@@ -41,14 +42,13 @@ class Damage:
 
     def follow(self, packet: Any, time_s: float) -> None:
         """Give it every packet of every stream. Some readers pass over damage in silence, and leave only a gap."""
-        if self._kind not in ("matroska", "mpegts", "flac") or packet.pos is None or packet.dts is None:
+        if self._kind not in ("matroska", "mpegts", "flac", "avi") or packet.pos is None or packet.dts is None:
             return
         index, tick_s = packet.stream_index, float(packet.time_base)
         gap_s = packet.dts * tick_s - self._ends_s.get(index, math.inf)
-        if self._kind == "matroska":
-            if self._reached_byte and packet.pos - self._reached_byte > SKIPPED_BYTES:
-                self._suspect = dict.fromkeys(self._ends_s, SUSPECT_PACKETS)
-            self._reached_byte = max(self._reached_byte, packet.pos) + packet.size
+        if self._kind == "matroska" and 0 < self._reached_byte < packet.pos - SKIPPED_BYTES:
+            self._suspect = dict.fromkeys(self._ends_s, SUSPECT_PACKETS)
+        self._reached_byte = max(self._reached_byte, packet.pos) + packet.size
         suspect = SUSPECT_PACKETS if packet.is_corrupt else self._suspect.get(index, 0)
         if gap_s > SKIPPED_S and (suspect > 0 or self._kind == "flac"):  # FLAC has no other way to hold a gap
             self.note(time_s, "a stretch is missing")
@@ -85,12 +85,16 @@ class Damage:
             streams: list[Any] = [*self._container.streams.audio, *self._container.streams.video]
             last = [stream.index_entries[len(stream.index_entries) - 1] for stream in streams if stream.index_entries]
             return all(entry.pos + entry.size <= size for entry in last)
-        if self._kind == "matroska" and (promised := _segment_end(head)):
-            return False if promised > size else (self._reached_byte > READ_SHARE * size or None)
-        if self._kind in ("wav", "avi") and head.startswith(b"RIFF"):
-            promised = int.from_bytes(head[4:8], "little")  # a writer that cannot seek back leaves about 2³¹ or 2³²
-            return False if size + SKIPPED_BYTES < promised < 0x7F00_0000 else None
-        return None
+        promised = _segment_end(head) if self._kind == "matroska" else _riff_end(head)
+        if promised is None or promised < size - SKIPPED_BYTES:
+            return None
+        return False if promised > size + PADDING_BYTES else (self._reached_byte > READ_SHARE * size or None)
+
+
+def _riff_end(head: bytes) -> int | None:
+    """Of a WAV or AVI file. A writer that cannot seek back leaves a size of about 2³¹ or 2³²."""
+    size = int.from_bytes(head[4:8], "little")
+    return 8 + size if head.startswith(b"RIFF") and size < 0x7F00_0000 else None
 
 
 def _segment_end(head: bytes) -> int | None:

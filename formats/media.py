@@ -64,8 +64,11 @@ class _Reader:
         )
         self._origin_s = origin_s(container, list(self._streams.values()))
         self._stated_s = (container.duration or 0) / av.time_base
-        credible_s = 0.0 if self._kind in BROADCAST else min(self._stated_s + LEAP_S, LONGEST_S)
-        self._clock = Clock(self._streams, self._origin_s, credible_s)
+        credible_s = min(self._stated_s + LEAP_S, LONGEST_S) if self._stated_s > 0 else LONGEST_S
+        # Even unread, a broadcast's picture tells a gap in its sound from a splice.
+        unread = container.streams.video[:1] if self._kind in BROADCAST and self._picture is None else ()
+        timed = [*self._streams, *(stream.index for stream in unread)]
+        self._clock = Clock(timed, self._origin_s, 0.0 if self._kind in BROADCAST else credible_s)
         self._damage = Damage(source, container)
         self._others_end_s = 0.0
         self._carried: set[int] = set()
@@ -88,7 +91,7 @@ class _Reader:
                 soundtrack.push(frame, clock.place(stream.index, stamp_s, frame.samples / frame.sample_rate))
             except av.FFmpegError as error:
                 self._note(stream.index, error)
-        played_s = max(clock.end_s.values())
+        played_s = max(clock.end_s[index] for index in self._streams)
         if not played_s:
             cause = f" ({self._damage.cause})" if self._damage.cause else ""
             raise BadMediaError(f"Nothing in it could be decoded{cause}.")
@@ -150,7 +153,9 @@ class _Reader:
 
     def _pass_over(self, packet: Any) -> None:
         """A player's duration also covers the tracks that are not read, as far as the header bears them out."""
-        if packet.pts is not None and self._kind not in BROADCAST and packet.stream.type != "data":
+        if packet.dts is not None and packet.stream_index in self._clock.end_s:
+            self._clock.place(packet.stream_index, packet.dts * float(packet.time_base), 1 / USUAL_RATE)
+        elif packet.pts is not None and self._kind not in BROADCAST and packet.stream.type != "data":
             end_s = (packet.pts + (packet.duration or 0)) * float(packet.time_base) - self._origin_s
             if end_s <= min(self._stated_s + 1 / USUAL_RATE, LONGEST_S):
                 self._others_end_s = max(self._others_end_s, end_s)

@@ -28,6 +28,7 @@ COMMANDS = {
 }
 JOBS = {"run", "tag", "analyse", "identify", "verify"}  # these also take Beam's flags
 GRACE_S = 3.0  # for an interrupted command to tidy up; every file is written so that it need not
+_ENDING = threading.Lock()
 EXAMPLE = """example:
   castlist run videos --people people.csv --output out
   castlist query out speaks "Ana Lind\""""
@@ -69,35 +70,49 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 class _Interruptions:
-    """Ctrl-C and SIGTERM end the process, even where a library swallows the exception or waits for a thread."""
+    """A signal or a dead worker ends the process, even where a library swallows the exception or waits for ever."""
 
     def __enter__(self) -> "_Interruptions":
         self.number = 0
         self._earlier = {number: signal.signal(number, self._raise) for number in (signal.SIGINT, signal.SIGTERM)}
+        self._earlier_hook, threading.excepthook = threading.excepthook, self._thread_died
         return self
 
     def __exit__(self, *_: object) -> None:
         if self.number:
-            self._end()
+            self._stop()
+        threading.excepthook = self._earlier_hook
         for number, handler in self._earlier.items():
             signal.signal(number, handler)
 
     def _raise(self, number: int, _: object) -> None:
         if not self.number:
             self.number = number
-            threading.Timer(GRACE_S, self._end).start()
+            threading.Timer(GRACE_S, self._stop).start()
             raise KeyboardInterrupt
 
-    def _end(self) -> NoReturn:
-        try:
-            import psutil
+    def _stop(self) -> NoReturn:
+        _end_all("Stopped.", 128 + self.number)
 
-            for process in psutil.Process().children(recursive=True):  # Beam leaves its worker processes behind
-                with suppress(psutil.Error):
-                    process.kill()
-            _say("Stopped. Run the same command again to go on from here.")
-        finally:
-            os._exit(128 + self.number)
+    def _thread_died(self, thread: threading.ExceptHookArgs) -> None:
+        """Under --direct_running_mode=multi_processing, this is Beam's only sign that it has lost a worker."""
+        if "Worker subprocess exited" not in str(thread.exc_value):
+            self._earlier_hook(thread)
+        elif not self.number:
+            _end_all("One of Beam's worker processes died.", 1)
+
+
+def _end_all(cause: str, status: int) -> NoReturn:
+    _ENDING.acquire()  # never released: one thread ends the process, and any other waits here
+    try:
+        import psutil
+
+        for process in psutil.Process().children(recursive=True):  # Beam leaves its worker processes behind
+            with suppress(psutil.Error):
+                process.kill()
+        _say(f"{cause} Run the same command again to go on from here.")
+    finally:
+        os._exit(status)
 
 
 def _system_error(error: OSError) -> str:

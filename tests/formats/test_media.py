@@ -102,11 +102,21 @@ def test_frames_left_undecoded_are_only_those_that_share_a_lip_step(tmp_path):
 
 
 @needs_ffmpeg
-def test_a_long_gap_in_a_broadcasts_sound_is_not_a_splice(tmp_path):
+@pytest.mark.parametrize("on_frame", [None, lambda frame: None], ids=["sound alone", "with the picture"])
+def test_a_long_gap_in_a_broadcasts_sound_is_not_a_splice(tmp_path, on_frame):
     sound = "-f lavfi -i sine=d=20:r=48000 -af aselect=not(between(t\\,2\\,17))"
-    decoded, _ = watch(ffmpeg("-f lavfi -i color=s=64x36:d=20", sound, "-c:a mp2", tmp_path / "gap.ts"))
+    path = ffmpeg("-f lavfi -i color=s=64x36:d=20", sound, "-c:a mp2", tmp_path / "gap.ts")
+    decoded = decode(io.BytesIO(path.read_bytes()), on_frame)
     heard = np.abs(decoded.samples[: 19 * SAMPLE_RATE]).reshape(19, -1)[:, 4000:-4000].max(1) > 100
     assert np.flatnonzero(heard).tolist() == [0, 1, 17, 18]
+
+
+@needs_ffmpeg
+def test_a_still_stretch_of_a_live_recording_is_not_a_splice(tmp_path):
+    still = "-vf select=lt(t\\,1)+gte(t\\,30) -vsync vfr -live 1"
+    assert watch(ffmpeg("-f lavfi -i color=s=64x36:d=31", still, tmp_path / "screen.mkv"))[
+        0
+    ].duration_s == pytest.approx(31)
 
 
 @needs_ffmpeg

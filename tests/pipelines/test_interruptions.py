@@ -4,7 +4,9 @@ import os
 import resource
 import shutil
 import signal
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from castlist.pipelines.cli import main
@@ -74,6 +76,22 @@ def test_a_killed_decoder_costs_nothing_and_a_second_job_is_refused(job, capsys)
         decoder.kill()
         assert process.finish()[0] == 0
     job.assert_holds("after")
+
+
+def test_a_killed_beam_worker_ends_the_job(job):
+    with Process(*job.arguments, "--direct_running_mode=multi_processing") as process:
+        assert process.until(lambda: _decoders(process))
+        _decoders(process)[0].parent().kill()
+        status, errors = process.finish()
+    assert status == 1
+    assert "Run the same command again" in errors
+    job.assert_holds("before")
+
+
+def _decoders(process):
+    with suppress(psutil.Error):
+        return [child for child in process.children() or () if "castlist.formats.child" in child.cmdline()]
+    return []
 
 
 def test_a_full_disk_is_named_and_is_not_blamed_on_a_video(job):
