@@ -1,0 +1,38 @@
+"""The neural models, for the tests that need them."""
+
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from castlist.formats import hub
+
+SHARED = Path(__file__).parents[3] / "shared"
+MODELS_DIR = str(SHARED / "models")
+
+
+@cache
+def _files():
+    try:
+        # With no copies beside the checkout, tests use what is in the cache and download nothing.
+        get = hub.fetch if Path(MODELS_DIR).is_dir() else hub.find
+        files = [get(model, MODELS_DIR) for model in hub.MODELS]
+    except hub.ModelUnavailableError:
+        return None
+    return {file.role: file.uri for file in files} if all(files) else None
+
+
+def has_models():
+    return _files() is not None
+
+
+def model_path(role):
+    if not has_models():
+        pytest.skip("needs the neural models: run `castlist models --prefetch`")
+    return _files()[role]
+
+
+def shared_data(name):
+    if not (SHARED / "data" / name).exists():
+        pytest.skip(f"needs ../shared/data/{name}")
+    return SHARED / "data" / name
