@@ -16,6 +16,7 @@ from castlist.formats.iden_split import read_iden_split
 from castlist.formats.speaker_models import SpeakerModels
 from castlist.models.draws import draw, stable_hash
 from castlist.models.errors import CastlistError
+from castlist.models.identification import CLASSIFIERS
 from castlist.models.identification.protocol import RUNS, Side, draw_sides
 from castlist.models.identification.svm import Kernel, KernelName
 from castlist.models.learning import Learning
@@ -25,7 +26,6 @@ from castlist.pipelines.options import Options
 from castlist.transforms.identify import DivideClips, IdentifySpeakers, SummariseRuns
 from castlist.transforms.results import WriteResults
 
-CLASSIFIERS = ("dnn", "svm_oaa", "svm_oao", "gmm_ubm", "ivector", "neural")
 TUNING_SPEAKERS = 20  # each candidate is trained afresh, and an SVM's cost grows with the square of the speakers
 
 

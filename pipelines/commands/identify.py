@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from castlist.models.identification import CLASSIFIERS
 from castlist.pipelines.commands import shared, voice_flags
-
-CLASSIFIERS = ("dnn", "svm_oaa", "svm_oao", "gmm_ubm", "ivector", "neural")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

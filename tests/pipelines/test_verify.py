@@ -98,6 +98,24 @@ def test_too_little_training_speech_is_named(root, tmp_path):
         job(root, tmp_path / "out", backends=("ivector",), train=str(root / "train"), train_clips=2)
 
 
+def test_a_finished_run_lends_its_back_ends(root, tmp_path):
+    (tmp_path / "people.txt").write_text(f"{STARS[1].name}\n")
+    flags = ["--preset", "paper", "--workers", "1", "--components", "16", "--em-passes", "3"]
+    main(
+        [
+            "run",
+            str(root / "train"),
+            "--people",
+            str(tmp_path / "people.txt"),
+            "--output",
+            str(tmp_path / "run"),
+            *flags,
+        ]
+    )
+    job(root, tmp_path / "out", backends=BACKENDS, model=str(tmp_path / "run"))
+    assert all(rows(tmp_path / "out", "eer_summary", backend)[0]["pooled_eer"] < 0.35 for backend in BACKENDS)
+
+
 @needs_models
 def test_the_command_scores_a_kaldi_list_with_no_training(root, tmp_path, capsys):
     a, b = (person.name.replace(" ", "_") for person in STARS[:2])
