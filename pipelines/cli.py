@@ -27,8 +27,8 @@ COMMANDS = {
     "clean": "delete the work files",
 }
 JOBS = {"run", "tag", "analyse", "identify", "verify"}  # these also take Beam's flags
-GRACE_S = 3.0  # for an interrupted command to tidy up; every file is written so that it need not
-_ENDING = threading.Lock()
+GRACE_S = 20.0  # for an interrupted command to cancel a remote job; a second signal does not wait
+_ENDING = threading.RLock()
 EXAMPLE = """example:
   castlist run videos --people people.csv --output out
   castlist query out speaks "Ana Lind\""""
@@ -55,7 +55,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         parser.error(f"unrecognized arguments: {' '.join(beam_flags)}")
     if args.command in JOBS and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale lacks must not fail a finished job
-    with _Interruptions() as interruptions:
+    with _Interruptions():
         try:
             module.main(args, beam_flags)
             sys.stdout.flush()
@@ -63,7 +63,7 @@ def main(argv: Sequence[str] | None = None) -> None:
             # Whoever closed the pipe has read enough, but a job's results are elsewhere and may be unfinished.
             os._exit(128 + signal.SIGPIPE if args.command in JOBS else 0)
         except (CastlistError, OSError) as error:
-            if interruptions.number or os.environ.get("CASTLIST_DEBUG"):
+            if os.environ.get("CASTLIST_DEBUG"):
                 raise
             _say(str(error) if isinstance(error, CastlistError) else _system_error(error))
             sys.exit(1)
@@ -72,11 +72,10 @@ def main(argv: Sequence[str] | None = None) -> None:
 class _Interruptions:
     """A signal or a dead worker ends the process, even where a library swallows the exception or waits for ever."""
 
-    def __enter__(self) -> "_Interruptions":
+    def __enter__(self) -> None:
         self.number = 0
         self._earlier = {number: signal.signal(number, self._raise) for number in (signal.SIGINT, signal.SIGTERM)}
         self._earlier_hook, threading.excepthook = threading.excepthook, self._thread_died
-        return self
 
     def __exit__(self, *_: object) -> None:
         if self.number:
@@ -86,10 +85,11 @@ class _Interruptions:
             signal.signal(number, handler)
 
     def _raise(self, number: int, _: object) -> None:
-        if not self.number:
-            self.number = number
-            threading.Timer(GRACE_S, self._stop).start()
-            raise KeyboardInterrupt
+        if self.number:
+            self._stop()
+        self.number = number
+        threading.Timer(GRACE_S, self._stop).start()
+        raise KeyboardInterrupt
 
     def _stop(self) -> NoReturn:
         _end_all("Stopped.", 128 + self.number)
