@@ -37,7 +37,7 @@ def size_and_version(uri: str) -> tuple[int, str]:
 
 
 def walk(prefix: str) -> Iterator[str]:
-    """Every object whose URI starts so, in order, a page at a time. The empty objects that mark folders are not files."""
+    """Every object whose URI starts so, in order, a page at a time. An object that marks a folder is no file."""
     bucket, start = _split(prefix)
     with _system_errors(prefix):
         for blob in _client().list_blobs(bucket, prefix=start, fields="items(name),nextPageToken"):
@@ -111,8 +111,9 @@ class _Object(io.RawIOBase):
         end = min(start + count, self._blob.size)
         if start >= end:
             return b""
+        pinned = Blob(self._blob.name, self._blob.bucket, generation=self._blob.generation)
         with _system_errors(self._uri):
-            return bytes(self._blob.download_as_bytes(start=start, end=end - 1, raw_download=True, checksum=None))
+            return bytes(pinned.download_as_bytes(start=start, end=end - 1, raw_download=True, checksum=None))
 
 
 def _split(uri: str) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """What a manifest's row, or a shard's JSON, says of a video. Columns that castlist does not use reach `videos`."""
 
 import json
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
@@ -15,7 +16,11 @@ _TAKEN = frozenset(SCHEMAS["videos"].names)
 
 
 def by_column_key(record: Mapping[str, Any]) -> dict[str, Any]:
-    return {column_key(text(heading)): value for heading, value in record.items()}
+    """pandas writes an empty cell as NaN."""
+    return {
+        column_key(text(heading)): None if isinstance(value, float) and math.isnan(value) else value
+        for heading, value in record.items()
+    }
 
 
 def with_columns(video: Video, cells: Mapping[str, Any], dropped: Collection[str] = ()) -> Video:

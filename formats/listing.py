@@ -115,13 +115,13 @@ def with_distinct_ids(videos: Iterable[Video]) -> list[Video]:
 
 def _on_disk(source: str) -> tuple[str, Iterator[str]]:
     """The folder that ids start from, and the files of a folder or glob."""
-    root, matches = source, [source]
+    root, matches = source, iter([source])
     if not Path(source).is_dir():
         root = storage.parent(re.split(r"[*?]", source)[0])
         while not Path(root).is_dir() and root:
             root = storage.parent(root)
-        matches = sorted(glob.glob(source.removeprefix(f"{root}/"), root_dir=root or "/", recursive=True))  # noqa: PTH207
-        matches = [storage.join(root, match) for match in matches]
+        below = glob.iglob(source.removeprefix(f"{root}/"), root_dir=root or "/", recursive=True)  # noqa: PTH207
+        matches = (storage.join(root, match) for match in below)
     return root, (uri for match in matches for uri in (_walk(match) if Path(match).is_dir() else [match]))
 
 

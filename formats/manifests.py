@@ -39,6 +39,8 @@ def read_manifest(uri: str) -> Iterator[ManifestRow | Video]:
     """A row that names no file becomes a failed video. A file that is no manifest at all is an error."""
     reader = {"parquet": _parquet, "jsonl": _json_lines, "ndjson": _json_lines}.get(suffix(uri), _sheet)
     for index, (place, cells) in enumerate(reader(uri)):
+        if not index and cells is None:
+            raise CastlistError(f"{uri}, {place}: it is not a JSON object. Write one object a line.")
         if not index and not (cells or {}).keys() & PATH_COLUMNS:
             raise _no_paths(f"{uri}, {place}")
         yield _row(uri, place, cells)

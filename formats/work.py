@@ -1,5 +1,6 @@
 """Get a video's work entry: find the one that exists, or make it."""
 
+import errno
 import hashlib
 import os
 import tempfile
@@ -20,7 +21,8 @@ from castlist.models.settings import Analysis, ModelFile
 from castlist.models.video import Video
 
 RETRY_WAITS_S = (0.5, 2.0, 8.0)
-_LASTING = (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError)
+_LASTING = (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError, CastlistError)
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class _UnreadableError(Exception):
@@ -68,6 +70,8 @@ class Work:
         uris = [video.uri, *([video.sound_uri] if video.sound_uri else [])]
         with _reading():
             files = [storage.info(uri) for uri in uris]
+            if not all(storage.is_remote(uri) or storage.exists(uri) for uri in uris):  # reading a pipe could hang
+                raise IsADirectoryError("it is not a regular file")
         recalled = (entries.recall_sha256(folder, files) for folder in (self.folder, *self.borrowed))
         if found := self.finished(video, next(filter(None, recalled), None)):
             return found
@@ -92,6 +96,8 @@ def _reading() -> Iterator[None]:
     try:
         yield
     except Exception as error:  # each storage client has errors of its own
+        if getattr(error, "errno", None) in _FULL:  # the fault is this machine's, and would fail every video
+            raise
         raise _UnreadableError(error) from error
 
 

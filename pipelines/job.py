@@ -78,6 +78,8 @@ class Job:
 
     def run(self, graph: Callable[[Any], object]) -> dict[str, Any]:
         """The content of run.json, once the job has finished; or else a lone `dry_run` or `submitted` key."""
+        if clusters.is_dataflow(self.beam_options):  # the first folder borrowed is that of --model
+            _object(list(preflight.out_of_reach(self.work.borrowed[:1])), self.options, self.beam_options)
         if self.surveyed:
             return {"dry_run": asdict(preflight.estimate(self.surveyed, self.work.analysis, self.options.limit))}
         if runners.is_local(self.beam_options):
@@ -137,16 +139,19 @@ def _preflight(
     inputs: Sequence[str], folders: Sequence[str], options: Options, runner: PipelineOptions, people: Roster | None
 ) -> Survey | None:
     """Stops a job that would spend money in vain, and warns of one that would only spend time. A dry run's survey."""
-    is_local = runners.is_local(runner)
-    if not options.dry_run and (options.skip_checks or (is_local and preflight.is_small(inputs))):
+    if not options.dry_run and (options.skip_checks or (runners.is_local(runner) and preflight.is_small(inputs))):
         return None
     found = survey(inputs, None if options.dry_run else preflight.LISTED_AN_INPUT)
     objections = list(preflight.objections(found.sample, people))
     if clusters.is_dataflow(runner):
         samples = [uri for one in (people.people if people else ()) for uri in (*one.photos, *one.voices)]
         objections += preflight.out_of_reach([*inputs, *folders, *samples, *(one.video.uri for one in found.sample)])
-    if objections and not (is_local or options.skip_checks or clusters.only_describes(runner)):
+    _object(objections, options, runner)
+    return found if options.dry_run else None
+
+
+def _object(objections: Sequence[str], options: Options, runner: PipelineOptions) -> None:
+    if objections and not (runners.is_local(runner) or options.skip_checks or clusters.only_describes(runner)):
         raise CastlistError(f"{' '.join(objections)} Nothing was submitted; --skip-checks would submit it anyway.")
     for objection in objections:
         LOG.warning(objection)
-    return found if options.dry_run else None

@@ -36,7 +36,7 @@ def is_small(inputs: Sequence[str]) -> bool:
 
 
 def estimate(found: Survey, analysis: Analysis, limit: int | None) -> Estimate:
-    """As if nothing were cached. A video that cannot be read takes no time, and one that hides its length is average."""
+    """As if nothing were cached. A video that cannot be read takes no time; one of unknown length is average."""
     videos = min(found.n_videos, limit or found.n_videos)
     lengths = [0.0 if one.problem else one.duration_s for one in found.sample]
     stated = [length for length in lengths if length is not None]
@@ -49,8 +49,8 @@ def objections(sample: Sequence[Glance], people: Roster | None) -> Iterator[str]
     """`people` are those whom the job must learn; None if it needs no names."""
     readable = [one for one in sample if not one.problem]
     if _is_most(unreadable := [one for one in sample if one.problem], sample):
-        first = unreadable[0]
-        yield f"{_count(unreadable, sample)} cannot be read, such as {first.video.uri}: {str(first.problem).rstrip('.')}."
+        uri, cause = unreadable[0].video.uri, str(unreadable[0].problem).rstrip(".")
+        yield f"{_count(unreadable, sample)} cannot be read, such as {uri}: {cause}."
         return
     if _is_most(silent := [one for one in readable if not one.has_sound], readable):
         yield f"{_count(silent, readable)} have no sound, such as {silent[0].video.uri}."

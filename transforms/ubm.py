@@ -12,7 +12,7 @@ from castlist.formats import storage
 from castlist.formats.arrays import open_arrays, write_arrays
 from castlist.formats.speech import Speech, SpeechReader
 from castlist.models.arrays import Floats
-from castlist.models.settings import Learning
+from castlist.models.learning import Learning
 from castlist.models.voice.gmm import Gmm, Statistics, initial_gmm, maximum_likelihood, supported_components
 from castlist.transforms.combiners import PCollection, Sample
 

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from dataclasses import fields
 
+from castlist.models.learning import Learning
 from castlist.pipelines.options import Options
 
 PRESETS = ["neural", "paper"]
@@ -63,7 +64,7 @@ def add_corrections(parser: argparse.ArgumentParser) -> None:
 
 def add_theta_p(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--theta-p", type=number(float, 0, 1), metavar="P", help="Algorithm 1's threshold; default: 0.1"
+        "--theta-p", type=number(float, 0, 1), metavar="P", help=f"Algorithm 1's threshold; default: {Learning.theta_p}"
     )
 
 

@@ -1,0 +1,43 @@
+"""What a second of video costs to analyse in float32, and to keep. --dry-run's estimate rests on these figures.
+
+OMP_NUM_THREADS=1 python benchmarks/video_cost.py MODELS_DIR VIDEO...
+"""
+
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+
+from castlist.formats import hub
+from castlist.formats.entries import write_entry
+from castlist.formats.measure import measure
+from castlist.models.settings import Analysis
+
+
+def cost(analysis: Analysis, videos: list[Path]) -> str:
+    """The first video is analysed twice, so that loading the models is not counted."""
+    with tempfile.NamedTemporaryFile() as entry:
+        runs = []
+        for path in (videos[0], *videos):
+            started_s = time.process_time()
+            with path.open("rb") as file:
+                measured = measure(file, analysis)
+            write_entry(entry.name, measured)
+            runs.append((measured.outcome.duration_s, time.process_time() - started_s, Path(entry.name).stat().st_size))
+    seconds, cpu_s, size = map(sum, zip(*runs[1:], strict=True))
+    return f"{cpu_s / seconds:.4f} core-seconds and {size / seconds:,.0f} bytes a second, over {seconds:.0f} s"
+
+
+def main(models_dir: str, *videos: str) -> None:
+    cv2.setNumThreads(1)
+    neural = Analysis(models=tuple(hub.fetch(model, models_dir) for model in hub.MODELS))
+    for analysis in (neural, Analysis("paper", "paper")):
+        for part, chosen in (("sound alone", replace(analysis, faces=None)), ("with picture", analysis)):
+            print(f"{analysis.voices}, {part}: {cost(chosen, list(map(Path, videos)))}", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
