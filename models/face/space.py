@@ -8,7 +8,7 @@ import numpy as np
 from castlist.models.arrays import Bools, Floats, unit
 from castlist.models.measurements import Tracks
 
-SFACE_MATCH = 0.42  # cosine; SFace's published 0.363 is for one comparison, and a gallery makes many
+SFACE_MATCH = 0.47  # cosine; SFace's published 0.363 is for one comparison, and a gallery makes many
 SFACE_SAME_VIDEO = 0.45
 SFACE_MARGIN = 0.08
 LEAST_PAIRS = 5  # videos with pairs of each kind, below which the corpus says nothing about the scale

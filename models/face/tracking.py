@@ -17,13 +17,15 @@ from castlist.models.face.shots import CutDetector
 from castlist.models.lips.motion import MOTION_FEATURES, MouthReader
 from castlist.models.measurements import LIP_RATE, Thumbnails, Tracks
 
-LOOK_EVERY_S = 0.48
-LOST_AFTER_S = 1.1  # a face may be missed at one look
+LOOK_EVERY_S = 0.72
+LOST_AFTER_S = 1.6  # a face may be missed at one look
 LEAST_OVERLAP = 0.2
 LEAST_LIKENESS = 0.35  # correlation of tiny grey crops; below it a missed cut has put someone else in the same place
-FIRST_KEY_S = 2.0  # a key face is the best of a period; periods then double up to the longest
+FIRST_KEY_S = 2.8  # a key face is the best of a period; periods then double up to the longest
 LONGEST_KEY_S = 16.0
 SURE_CONFIDENCE = 0.8  # a face that is seen only once must reach this
+SMALLEST_FACE = 28  # pixels high; smaller faces all look alike
+SMALLEST_MOUTH_FACE = 44
 MOST_FACES = 24  # in one frame; a crowd keeps its largest
 MOST_LIPS = 6  # mouths read at once, again the largest
 MOST_TRACKS = 50_000
@@ -107,7 +109,8 @@ class FaceTracker:
         )
 
     def _look(self, frame: Frame) -> None:
-        faces = sorted(self._models.detect(frame), key=lambda face: -face.box[3])[:MOST_FACES]
+        found = (face for face in self._models.detect(frame) if face.box[3] >= SMALLEST_FACE)
+        faces = sorted(found, key=lambda face: -face.box[3])[:MOST_FACES]
         between_s = (self._waiting[len(self._waiting) // 2] if self._waiting else frame).time_s
         free = list(self._open)
         for rank, face in enumerate(faces):
@@ -118,7 +121,7 @@ class FaceTracker:
                 self._open.append(track)
             else:
                 free = [other for other in free if other is not track]
-            if rank < MOST_LIPS:
+            if _has_readable_lips(rank, face):
                 waited = [earlier for earlier in self._waiting if earlier.time_s >= track.start_s]
                 track.mouth.read([*waited, frame], (track.seen_s, track.face), (frame.time_s, face))
             track.face, track.likeness = face, likeness
@@ -154,7 +157,7 @@ class FaceTracker:
         for rank, track in enumerate(sorted(self._open, key=lambda track: -track.face.box[3])):
             if track.seen_s == self._looked_s:
                 track.end_s = end_s
-                if rank < MOST_LIPS and self._waiting:
+                if _has_readable_lips(rank, track.face) and self._waiting:
                     track.mouth.read(self._waiting, (track.seen_s, track.face), (end_s, track.face), is_seen=False)
             self._close(track)
         self._waiting = []
@@ -163,13 +166,17 @@ class FaceTracker:
         self._open = [other for other in self._open if other is not track]
         if track.end_s <= track.start_s or (len(track.boxes) == 1 and track.face.confidence < SURE_CONFIDENCE):
             return
-        if track.best is not None and (not track.keys or track.best[0] > 1.15 * max(key[0] for key in track.keys)):
+        if track.best is not None and (not track.keys or track.best[0] > 1.3 * max(key[0] for key in track.keys)):
             self._describe(track)
         track.best = None
         track.lips, track.mouth = track.mouth.finish(), MouthReader()
         self._closed.append(track)
         if len(self._closed) > MOST_TRACKS:
             raise BadMediaError(f"It has more than {MOST_TRACKS:,} face tracks. Cut it into parts.")
+
+
+def _has_readable_lips(rank: int, face: Detection) -> bool:
+    return bool(rank < MOST_LIPS and face.box[3] >= SMALLEST_MOUTH_FACE)
 
 
 def _continued(tracks: list[_Track], face: Detection, likeness: Floats) -> _Track | None:

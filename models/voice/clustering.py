@@ -8,11 +8,11 @@ from castlist.models.measurements import Segments
 from castlist.models.timeline import overlapping_pairs
 from castlist.models.voice.corpus_mean import shipped_mean
 
-SAME_VOICE = 0.28  # mean cosine between two clusters' centred segments; strangers lie near 0.05, one voice near 0.5
+SAME_VOICE = 0.32  # mean cosine between two clusters' centred segments; strangers lie near 0.05, one voice near 0.5
 RELIABLE_S = 1.0  # of speech with no overlap; shorter segments only join the speakers that longer ones found
 AT_ONCE_S = 0.3  # segments that overlap for this long are different people
 MINOR_S = 3.0  # a speaker with less speech than this must differ more to stand alone
-MINOR_SAME_VOICE = 0.3  # cosine between the two speakers' means
+MINOR_SAME_VOICE = 0.32  # cosine between the two speakers' means
 
 
 def cluster_by_vector(segments: Segments) -> Ints:

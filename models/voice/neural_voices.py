@@ -1,6 +1,9 @@
 """The neural preset's speech: pyannote's segmentation finds runs between pauses, and CAM++ describes each."""
 
+from collections.abc import Iterator
+
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from castlist.models import timeline
 from castlist.models.arrays import Bools, Floats, Ints, unit
@@ -20,7 +23,10 @@ BREATH_S = 0.25  # a shorter gap does not end a run
 SHORTEST_RUN_S = 0.15
 SHORTEST_EMBEDDED_S = 0.5  # a shorter run says little about the voice, and takes its neighbour's speaker
 SURE_NATS = 8.0  # the most that one moment counts for speech or for music
-LONGEST_SEGMENT_S = 4.0  # a longer run is cut, in case it hides a change of speaker
+LONGEST_SEGMENT_S = 4.5  # a longer run is cut, in case it hides a change of speaker
+SHORTEST_PIECE_S = 0.7
+STEP_RATE = FRAME_RATE / STEP_FRAMES  # of the decoder
+PAUSE_STEPS, PAUSE_NATS = 5, -1.5  # a run of any length is cut where speech is this unlikely for this long
 
 
 class NeuralVoices:
@@ -33,9 +39,7 @@ class NeuralVoices:
         overlapped = frame_edges_s(timeline.true_runs(active.sum(1) > 1))
         runs = np.concatenate([timeline.merge(frame_edges_s(timeline.true_runs(one)), BREATH_S) for one in active.T])
         runs = runs[runs[:, 1] - runs[:, 0] >= SHORTEST_RUN_S]
-        spans = np.concatenate([timeline.NO_SPANS, *map(_pieces, runs)])
-        spans = spans[np.argsort(spans[:, 0], kind="stable")]
-        spans = spans[self._spoken(spans, samples, mfcc)] if len(spans) else spans
+        spans = self._spoken_pieces(runs, samples, mfcc) if len(runs) else runs
         vectors = np.zeros((len(spans), DIMENSIONS), np.float32)
         for index, span in enumerate(spans):
             alone = timeline.subtract(span[None], overlapped)
@@ -44,12 +48,15 @@ class NeuralVoices:
                 vectors[index] = self.embed(samples[timeline.frame_indices(heard, SAMPLE_RATE, len(samples))])
         return Segments(spans, vectors)
 
-    def _spoken(self, spans: Spans, samples: Ints, mfcc: Floats) -> Bools:
-        """The segmentation network takes singing for speech. The paper's decoder can tell them apart."""
+    def _spoken_pieces(self, runs: Spans, samples: Ints, mfcc: Floats) -> Spans:
+        """The network takes singing for speech, and misses short pauses. The paper's decoder hears both."""
         states = self._decoder.log_likelihoods(samples, mfcc)
-        lead = (states[:, STATES.index("speech")] - states[:, STATES.index("music")]).clip(-SURE_NATS, SURE_NATS)
-        steps = (spans * FRAME_RATE / STEP_FRAMES).astype(int)
-        return np.array([lead[start : end + 1].sum() >= 0 for start, end in steps])
+        speech, others = states[:, STATES.index("speech")], np.delete(states, STATES.index("speech"), 1)
+        over_music = (speech - states[:, STATES.index("music")]).clip(-SURE_NATS, SURE_NATS)
+        over_all = uniform_filter1d((speech - others.max(1)).clip(-SURE_NATS, SURE_NATS), PAUSE_STEPS)
+        pieces = sorted(piece for start, end in runs.tolist() for piece in _pieces(start, end, over_all))
+        spoken = [(a, b) for a, b in pieces if over_music[int(a * STEP_RATE) : int(b * STEP_RATE) + 1].sum() >= 0]
+        return np.array(spoken).reshape(-1, 2)
 
     def embed(self, samples: Ints) -> Floats:
         """The unit vector of the middle two seconds. Shorter speech is repeated to fill them."""
@@ -60,6 +67,17 @@ class NeuralVoices:
         return unit(np.maximum(self._campplus(filled[None])[0][0], 0))
 
 
-def _pieces(run: Floats) -> Spans:
-    edges = np.linspace(run[0], run[1], int(np.ceil((run[1] - run[0]) / LONGEST_SEGMENT_S)) + 1)
-    return np.column_stack([edges[:-1], edges[1:]])
+def _pieces(start_s: float, end_s: float, speech_odds: Floats) -> Iterator[tuple[float, float]]:
+    """Cut where speech is least likely, since that is where one voice gives way to another."""
+    waiting = [(start_s, end_s)]
+    while waiting:
+        start_s, end_s = waiting.pop()
+        first = int((start_s + SHORTEST_PIECE_S) * STEP_RATE)
+        inside = speech_odds[
+            first : max(int((min(end_s, start_s + 4 * LONGEST_SEGMENT_S) - SHORTEST_PIECE_S) * STEP_RATE), 0)
+        ]
+        if not len(inside) or (end_s - start_s <= LONGEST_SEGMENT_S and inside.min() > PAUSE_NATS):
+            yield start_s, end_s
+            continue
+        cut_s = (first + int(inside.argmin())) / STEP_RATE
+        waiting += [(start_s, cut_s), (cut_s, end_s)]
