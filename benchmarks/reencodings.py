@@ -2,7 +2,8 @@
 
 PYTHONPATH=tests python benchmarks/reencodings.py SCRATCH_DIR CLIP... [-- castlist's flags]
 
-An edge counts against a re-encoding whether it is lost, moved or added.
+An edge counts against a re-encoding whether it is lost, moved or added. Give clips whose sound and picture start
+together: ffmpeg fills a late picture's start with copies, and dropping the earlier stream moves 0:00.
 """
 
 import itertools

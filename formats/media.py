@@ -18,6 +18,7 @@ from castlist.models.face.interface import Frame
 from castlist.models.measurements import LIP_RATE
 
 MOST_ERRORS_IN_A_ROW = 500  # of the container's reader, which may or may not move on after each
+SKIP_FROM_RATE = 48  # frames a second; slower video needs its spare frames to stand in for repeated ones
 USUAL_RATE = 25  # frames a second, where a file does not say
 
 
@@ -101,11 +102,9 @@ class _Reader:
 
     def _frames(self, on_progress: Callable[[], None]) -> Iterator[tuple[Any, Any]]:
         """Every frame that can be decoded."""
-        can_skip = (
-            self._picture is not None
-            and self._picture.codec_context.name == "h264"
-            and self._kind in ("mov", "matroska")
-        )
+        picture = self._picture
+        can_skip = picture is not None and picture.codec_context.name == "h264" and self._kind in ("mov", "matroska")
+        can_skip = can_skip and (picture.guessed_rate or 0) >= SKIP_FROM_RATE
         for packet in self._packets():
             on_progress()
             index = packet.stream_index
@@ -114,7 +113,7 @@ class _Reader:
                 continue
             if packet.size:
                 self._carried.add(index)
-            if can_skip and stream is self._picture:
+            if can_skip and stream is picture:
                 stream.codec_context.skip_frame = "NONREF" if self._is_spare(packet) else "DEFAULT"
             try:
                 frames = packet.decode()
