@@ -10,7 +10,7 @@ import numpy as np
 
 from castlist.formats import storage
 from castlist.formats.arrays import flatten, open_arrays, unflatten, write_arrays
-from castlist.models.arrays import Floats
+from castlist.models.arrays import Floats, Ints
 from castlist.models.draws import stable_hash
 from castlist.models.errors import CastlistError
 from castlist.models.face.space import FaceSpace
@@ -32,6 +32,7 @@ class SavedModel:
     faces: FaceGallery
     voice_people: tuple[str, ...] = ()
     voice_vectors: Floats = field(default_factory=lambda: np.zeros((0, 0), np.float32))  # neural, or else i-vectors
+    voice_videos: Ints = field(default_factory=lambda: np.zeros(0, int))  # that each was learned from
     voice_mean: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
     scale: ScoreScale = field(default_factory=lambda: ScoreScale(0, 1, 0, 1))
     theta_p: float = Learning.theta_p
@@ -39,6 +40,11 @@ class SavedModel:
     @cached_property
     def voice_index(self) -> dict[str, int]:
         return {person: index for index, person in enumerate(self.voice_people)}
+
+    @cached_property
+    def voice_shares(self) -> Floats:
+        """Whoever spoke in many videos is likelier to speak in the next. Each gets 3 more, so none is ruled out."""
+        return np.asarray((self.voice_videos + 3) / (self.voice_videos + 3).sum())
 
     def without(self, person: str) -> "SavedModel":
         faces, voices = (
@@ -56,6 +62,7 @@ class SavedModel:
             faces=gallery,
             voice_people=tuple(one for one in self.voice_people if one != person),
             voice_vectors=self.voice_vectors[voices],
+            voice_videos=self.voice_videos[voices],
         )
 
 
@@ -64,6 +71,7 @@ def write_model(folder: str, model: SavedModel) -> None:
         **flatten(model.faces.space, "space."),
         "faces": model.faces.vectors,
         "voices": model.voice_vectors,
+        "voice_videos": model.voice_videos,
         "voice_mean": model.voice_mean,
     }
     write_arrays(storage.join(folder, "gallery.npz"), arrays)
@@ -97,6 +105,7 @@ def read_model(folder: str) -> SavedModel:
                 faces,
                 tuple(index["voices"]),
                 arrays["voices"],
+                arrays["voice_videos"],
                 arrays["voice_mean"],
                 scale,
                 index["theta_p"],

@@ -65,6 +65,7 @@ class EnrolledVoice:
     person: str
     mappings: frozenset[Mapping]  # under which they have models for trials
     vector: Floats | None  # to shortlist by; None if the saved model has no voice for them
+    videos: int  # that the saved voice was learned from
 
 
 def enrol_voice(lessons: Sequence[VoiceLesson], files: VoiceFiles) -> EnrolledVoice:
@@ -94,7 +95,12 @@ def enrol_voice(lessons: Sequence[VoiceLesson], files: VoiceFiles) -> EnrolledVo
         if arrays:
             write_arrays(voice_uri(folder, person), arrays)
     mappings = frozenset(mapping for mapping in MAPPINGS if any(use == mapping for use, _ in models))
-    return EnrolledVoice(person, mappings, saved.get("neural", saved.get("ivector", np.zeros(0))) if saved else None)
+    return EnrolledVoice(
+        person,
+        mappings,
+        saved.get("neural", saved.get("ivector", np.zeros(0))) if saved else None,
+        len({claim.video_id for claim in own}),
+    )
 
 
 def voice_odds(recording: Recording, model: SavedModel, files: VoiceFiles) -> Iterator[VoiceOdds]:
@@ -106,7 +112,7 @@ def voice_odds(recording: Recording, model: SavedModel, files: VoiceFiles) -> It
         if not model.voice_people or not (
             speaker.vector.any() or (not speaker.vector.size and seconds(spans) >= LEAST_SPEECH_S)
         ):
-            yield VoiceOdds((), np.zeros(0))
+            yield VoiceOdds((), np.zeros(0), np.zeros(0))
             continue
         if speaker.vector.size:
             scores = Neural(model.voice_mean).score(model.voice_vectors, Utterance(None, speaker.vector))
@@ -121,7 +127,11 @@ def voice_odds(recording: Recording, model: SavedModel, files: VoiceFiles) -> It
                 listed = _shortlist(backends.ivector.score(model.voice_vectors, utterance), shown)
             means = [read_voice(files.model, model.voice_people[one], files.job_id)["gmm_ubm"] for one in listed]
             scores = backends.gmm_ubm.score(np.array(means), utterance)
-        yield VoiceOdds([model.voice_people[one] for one in listed], model.scale.log_odds(scores, seconds(spans)))
+        yield VoiceOdds(
+            [model.voice_people[one] for one in listed],
+            model.scale.log_odds(scores, seconds(spans)),
+            model.voice_shares[listed],
+        )
 
 
 def _shortlist(scores: Floats, always: list[int]) -> list[int]:

@@ -52,6 +52,7 @@ def forget(name: str, folder: str) -> Erased:
         sha256s = {*theirs.values(), *_stage_model(staging, person)}
         doomed = [uri for uri in _work_files(folder, run) if storage.name(uri).partition(".")[0] in sha256s]
         storage.delete([*doomed, voice_uri(storage.join(folder, FOLDER), person.person)])
+        storage.delete_tree(storage.join(folder, "export"))
         _stage_tables(staging, run["tables"], person)
         _stage_corrections(staging, forgotten)
         run |= {"notices": [notice for notice in run["notices"] if not forgotten.roster.named_in(notice)]}

@@ -59,7 +59,7 @@ def main_graph(
     gallery = corrected | LearnFaces(roster, space, photos)
     labelled = corrected | "Recognise" >> beam.Map(lambda one, faces: faces.label(one), AsSingleton(gallery))
     split = labelled | SplitVideos(learning.seed)
-    files = split | TrainBackends(learning, analysis.voices, staging)
+    files, background = split | TrainBackends(learning, analysis.voices, staging)
     voices = split | EnrolVoices(files, sounds)
 
     # Verification.
@@ -77,7 +77,7 @@ def main_graph(
         appearances | "Appearances" >> beam.Map(lambda rows: Rows("appearances", rows)),
         appearances | DescribePeople(model, unused_samples),
         scored | "Trials" >> beam.Map(lambda rows: Rows("trials", rows)),
-        *(error_rates, lacking, unused_samples, unused_corrections),
+        *(error_rates, background, lacking, unused_samples, unused_corrections),
     ) | WriteResults(job.results(SCHEMAS, asdict(learning)), analysed | beam.FlatMap(own_columns))
 
 

@@ -58,7 +58,7 @@ class ChooseKeyFaces(beam.PTransform):
 
 def appearances(recording: Recording, model: SavedModel, files: VoiceFiles) -> list[Row]:
     odds = voice_odds(recording, model, files)
-    names = (name_speaker(recording, index, voice, len(model.voice_people)) for index, voice in enumerate(odds))
+    names = (name_speaker(recording, index, voice) for index, voice in enumerate(odds))
     return appearance_rows(recording, {index: name for index, name in enumerate(names) if name})
 
 

@@ -55,17 +55,14 @@ def _save(
 ) -> SavedModel:
     neural = files.backends.neural
     backend = "neural" if neural else "gmm_ubm"
-    vectors = {
-        voice.person: voice.vector
-        for voice in sorted(voices, key=lambda voice: voice.person)
-        if voice.vector is not None
-    }
+    voices = sorted((voice for voice in voices if voice.vector is not None), key=lambda voice: voice.person)
     people = [one for one in roster.people if not roster.proposed or one.person in faces.people]
     model = SavedModel(
         names={one.person: one.name for one in people},
         faces=faces,
-        voice_people=tuple(vectors),
-        voice_vectors=np.array(list(vectors.values()), np.float32),
+        voice_people=tuple(voice.person for voice in voices),
+        voice_vectors=np.array([voice.vector for voice in voices], np.float32),
+        voice_videos=np.array([voice.videos for voice in voices], int),
         voice_mean=neural.corpus_mean if neural else np.zeros(0),
         scale=SHIPPED[backend].updated(scores.get(backend)),
         theta_p=theta_p,

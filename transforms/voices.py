@@ -10,6 +10,7 @@ from apache_beam.pvalue import AsSingleton
 from castlist.formats import storage
 from castlist.formats.arrays import read_record, write_record
 from castlist.formats.output import Staging
+from castlist.formats.results import Counts
 from castlist.formats.saved_model import BACKENDS_FILE, FOLDER
 from castlist.formats.speech import Backends, Speech
 from castlist.formats.voices import VoiceFiles, VoiceLesson, enrol_voice
@@ -33,20 +34,22 @@ LEAST_BACKGROUND_S = 1.0
 
 @dataclass(eq=False)
 class TrainBackends(beam.PTransform):
-    """Split `Recording`s → one `VoiceFiles`, whose `backends` have been written. No test video is used."""
+    """Split `Recording`s → one `VoiceFiles`, whose `backends` are written, and `Counts`. No test video is used."""
 
     learning: Learning
     voices: Preset
     staging: Staging
 
-    def expand(self, recordings: PCollection) -> PCollection:
+    def expand(self, recordings: PCollection) -> tuple[PCollection, PCollection]:
         learning, staging = self.learning, self.staging
         teaching = recordings | beam.Filter(may_teach, learning.seed)
-        ubm = teaching | beam.FlatMap(background_speech) | TrainUbm(learning, staging.scratch("ubm"))
+        background = teaching | beam.FlatMap(background_speech)
+        ubm = background | TrainUbm(learning, staging.scratch("ubm"))
         ivector = teaching | beam.FlatMap(every_speaker) | TrainIVector(ubm, learning.seed, staging.scratch())
         mean = teaching | CalibrateVoices()
         files = VoiceFiles(staging.result(FOLDER), staging.scratch("trial"), staging.job_id)
-        return ubm | beam.Map(_save, AsSingleton(ivector), AsSingleton(mean), self.voices, learning.relevance, files)
+        saved = ubm | beam.Map(_save, AsSingleton(ivector), AsSingleton(mean), self.voices, learning.relevance, files)
+        return saved, background | beam.Map(lambda speech: Counts({"background_speech_s": speech.seconds}))
 
 
 @dataclass(eq=False)

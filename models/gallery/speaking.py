@@ -24,15 +24,17 @@ class VoiceOdds:
 
     people: Sequence[str]
     odds: Floats
+    shares: Floats  # of all enrolled voices, by how often each is heard
 
 
-def name_speaker(recording: Recording, speaker: int, voice: VoiceOdds, n_voices: int) -> Name | None:
-    """`voice` may hold only a shortlist of the `n_voices` enrolled; the rest are taken to be ruled out."""
+def name_speaker(recording: Recording, speaker: int, voice: VoiceOdds) -> Name | None:
+    """`voice` may hold only a shortlist of the enrolled; the rest are taken to be ruled out."""
     for verdict in recording.verdicts:
         if (verdict.kind, verdict.index, verdict.yes) == ("speaking", speaker, True):
             return Name(verdict.person, 1.0)
     scene, turns = recording.scene, recording.scene.speakers[speaker].turns
     ratios = dict(zip(voice.people, np.exp(np.clip(voice.odds, -30, 30)).tolist(), strict=True))
+    shares = dict(zip(voice.people, voice.shares.tolist(), strict=True))
     anyone, stranger = OFF_SCREEN * LISTED_OFF_SCREEN, OFF_SCREEN * (1 - LISTED_OFF_SCREEN)
     weights: dict[str, float] = {}
     for index, face in enumerate(scene.faces):
@@ -49,7 +51,7 @@ def name_speaker(recording: Recording, speaker: int, voice: VoiceOdds, n_voices:
         anyone += weight * (1 - certainty) * LISTED_UNRECOGNISED
         stranger += weight * (1 - certainty) * (1 - LISTED_UNRECOGNISED)
     posterior = {
-        person: (weights.get(person, 0.0) + (anyone / n_voices if person in ratios else 0.0)) * ratios.get(person, 1.0)
+        person: (weights.get(person, 0.0) + anyone * shares.get(person, 0.0)) * ratios.get(person, 1.0)
         for person in sorted({*weights, *ratios})
         if not recording.ruled_out("speaking", speaker, person)
     }

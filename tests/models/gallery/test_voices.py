@@ -20,7 +20,7 @@ def named(lips=None, face=None, voice=None, verdicts=(), n_voices=20):
     names = {0: Name(face, 0.99)} if face else {}
     recording = Recording(Video("v", "v", "v", "v"), Outcome("ok"), scene=scene, face_names=names, verdicts=verdicts)
     odds = SHIPPED["neural"].log_odds(np.array(list((voice or {}).values())), 8)
-    name = name_speaker(recording, 0, VoiceOdds(list(voice or {}), odds), n_voices)
+    name = name_speaker(recording, 0, VoiceOdds(list(voice or {}), odds, np.full(len(odds), 1 / n_voices)))
     return name and name.person
 
 
