@@ -2,20 +2,30 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: test lint
+.PHONY: example test lint bench
 
-$(VENV)/installed: pyproject.toml setup.py
-	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable ".[test]"
-	touch $@
+example: $(VENV)/runnable
+	$(BIN)/castlist run examples/corpus/videos --people examples/corpus/people.csv --output out/example $(FLAGS)
 
 test: $(VENV)/installed
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # mypy cannot read the folder mapping in setup.py, so it gets the same mapping as links.
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	mkdir -p build/typed/castlist
-	ln -sf $(addprefix $(CURDIR)/,$(wildcard api/*.py) models formats transforms pipelines) build/typed/castlist/
+	rm -rf build/typed && mkdir -p build/typed/castlist
+	ln -s $(addprefix $(CURDIR)/,$(wildcard api/*.py) models formats transforms pipelines) build/typed/castlist/
 	$(BIN)/mypy
+
+$(VENV)/runnable: pyproject.toml setup.py
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/installed: $(VENV)/runnable
+	$(BIN)/python -m pip install --quiet --editable ".[test]"
+	touch $@
+
+include benchmarks/Makefile.inc
+include deploy/Makefile.inc

@@ -1,0 +1,21 @@
+# Included by the Makefile at the root. FOOTAGE is real video with speech, and CORPUS a corpus with its truth.
+PEERS ?= build/peers
+KALDI ?= build/kaldi
+FOOTAGE ?= ../shared/data/drama/probes ../shared/data/wild
+CORPUS ?= ../shared/data/talkshow
+MODELS ?= ../shared/models
+BENCH ?= build/bench
+
+# OpenCV 5 cannot load the SFace file.
+$(PEERS)/bin/python:
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet senko==0.2.2 "opencv-python-headless<5"
+
+$(KALDI)/bin/gmm-global-acc-stats:
+	micromamba create --quiet --yes --prefix $(KALDI) --channel conda-forge "kaldi=*=cpu*"
+
+# Needs ffmpeg and micromamba. ONLY picks some of: analyse voices commands scaling.
+bench: $(VENV)/installed $(PEERS)/bin/python $(KALDI)/bin/gmm-global-acc-stats
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 \
+		$(BIN)/python benchmarks/side_by_side $(ONLY) --scratch $(BENCH) --footage $(FOOTAGE) --corpus $(CORPUS) \
+		--models-dir $(MODELS) --peers $(PEERS) --kaldi $(KALDI)

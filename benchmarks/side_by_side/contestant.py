@@ -1,0 +1,119 @@
+"""Time one contestant on some files, in its own environment. usage: contestant.py NAME MODELS_DIR FILE...
+
+Prints JSON: the processor time of start-up, with one pass over the first file, then each other file's time and turns.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import av
+import cv2
+import numpy as np
+
+Turns = list[tuple[str, float, float]]
+PEER_FPS = 5
+
+
+def decoding(_: Path) -> Callable[[str], Turns]:
+    def run(path: str) -> Turns:
+        with av.open(path) as container:
+            container.streams.video[0].codec_context.thread_count = 1
+            for _ in container.decode(video=0, audio=0):
+                pass
+        return []
+
+    return run
+
+
+def castlist(models_dir: Path, precision: Any, faces: Any, voices: Any = "neural") -> Callable[[str], Turns]:
+    from castlist.formats import hub
+    from castlist.formats.measure import measure
+    from castlist.models.face.clustering import cluster_faces
+    from castlist.models.face.paper_space import fit_paper_space
+    from castlist.models.face.space import fit_neural_space
+    from castlist.models.mapping.associate import associate
+    from castlist.models.scene import Scene
+    from castlist.models.settings import Analysis
+    from castlist.models.voice.bic import cluster_segments
+    from castlist.models.voice.clustering import cluster_by_vector
+    from castlist.models.voice.speakers import speakers_from
+
+    is_neural = voices == "neural"
+    models = tuple(hub.fetch(model, str(models_dir)) for model in hub.MODELS if is_neural)
+    analysis, space = (
+        Analysis(faces, voices, precision, models=models),
+        (fit_neural_space if is_neural else fit_paper_space)([]),
+    )
+
+    def run(path: str) -> Turns:
+        with Path(path).open("rb") as file:
+            found = measure(file, analysis)
+        mfcc = found.spectra.mfcc.astype(np.float32)
+        clusters = cluster_by_vector(found.segments) if is_neural else cluster_segments(found.segments, mfcc)
+        scene = associate(
+            Scene(speakers_from(found.segments, clusters), cluster_faces(found.tracks, space)), found.lips, 0.75
+        )
+        return [(str(index), *turn) for index, one in enumerate(scene.speakers) for turn in one.turns.tolist()]
+
+    return run
+
+
+def senko(models_dir: Path, with_faces: bool) -> Callable[[str], Turns]:
+    import senko
+
+    diarizer = senko.Diarizer(device="cpu", warmup=False)
+    diarizer.logical_cores = 1  # or else it spins threads, which inflates its time
+    diarizer._set_torch_num_threads()
+    detector = cv2.FaceDetectorYN.create(str(next(models_dir.glob("*yunet*"))), "", (320, 320))
+    embedder = cv2.FaceRecognizerSF.create(str(next(models_dir.glob("*sface*"))), "")
+
+    def run(path: str) -> Turns:
+        sound, due_s, resampler = [], 0.0, av.AudioResampler("flt", "mono", 16000)
+        with av.open(path) as container:
+            for stream in container.streams.video:
+                stream.codec_context.thread_count = 1
+            for frame in container.decode(audio=0, **({"video": 0} if with_faces else {})):
+                if isinstance(frame, av.AudioFrame):
+                    sound += [part.to_ndarray()[0] for part in resampler.resample(frame)]
+                elif frame.time >= due_s:
+                    due_s, picture = due_s + 1 / PEER_FPS, frame.to_ndarray(format="bgr24")
+                    detector.setInputSize(picture.shape[1::-1])
+                    faces = detector.detect(picture)[1]
+                    for face in () if faces is None else faces:
+                        embedder.feature(embedder.alignCrop(picture, face))
+        found = diarizer.diarize_samples(np.concatenate(sound)) or {"merged_segments": []}
+        return [(turn["speaker"], float(turn["start"]), float(turn["end"])) for turn in found["merged_segments"]]
+
+    return run
+
+
+CONTESTANTS: dict[str, Callable[[Path], Callable[[str], Turns]]] = {
+    "decoding": decoding,
+    "castlist f32": lambda models: castlist(models, "f32", "neural"),
+    "castlist bf16": lambda models: castlist(models, "bf16", "neural"),
+    "castlist paper": lambda models: castlist(models, "f32", "paper", "paper"),
+    "castlist f32, sound": lambda models: castlist(models, "f32", None),
+    "castlist bf16, sound": lambda models: castlist(models, "bf16", None),
+    "Senko and OpenCV": lambda models: senko(models, with_faces=True),
+    "Senko, sound": lambda models: senko(models, with_faces=False),
+}
+
+
+def main(name: str, models_dir: str, warm_up: str, *paths: str) -> None:
+    cv2.setNumThreads(1)
+    run = CONTESTANTS[name](Path(models_dir))
+    run(warm_up)
+    result: dict[str, Any] = {"start_up_s": time.process_time(), "cpu_s": {}, "turns": {}}
+    for path in paths:
+        started = time.process_time()
+        result["turns"][path] = run(path)
+        result["cpu_s"][path] = time.process_time() - started
+    print(json.dumps(result))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
