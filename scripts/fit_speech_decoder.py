@@ -62,7 +62,8 @@ def excerpt(sounds: list[Floats], frames: int, rng: np.random.Generator) -> Floa
     """Part of one recording, looped if need be, and sped up or slowed down to stand for other sources."""
     sound = sounds[rng.integers(len(sounds))]
     places = rng.uniform(0, len(sound)) + np.arange(frames * HOP) * 2 ** rng.uniform(-0.4, 0.4)
-    return np.interp(places % (len(sound) - 1), np.arange(len(sound)), sound)
+    looped: Floats = np.interp(places % (len(sound) - 1), np.arange(len(sound)), sound)
+    return looped
 
 
 def utterance(sounds: list[Floats], rng: np.random.Generator) -> Floats:
@@ -73,7 +74,8 @@ def utterance(sounds: list[Floats], rng: np.random.Generator) -> Floats:
     quiet = np.flatnonzero(power <= np.quantile(power, 0.15))
     start = rng.choice(quiet[: len(quiet) * 2 // 3])
     end = quiet[np.abs(quiet - start - rng.uniform(20, 110)).argmin()]
-    return sound[start * 4 * HOP : min(max(end + 1, start + 10), len(power)) * 4 * HOP]
+    phrase: Floats = sound[start * 4 * HOP : min(max(end + 1, start + 10), len(power)) * 4 * HOP]
+    return phrase
 
 
 def tune(rng: np.random.Generator) -> Floats:
@@ -90,7 +92,8 @@ def tune(rng: np.random.Generator) -> Floats:
             note = wave[(1024 * key_hz * 2 ** (rng.integers(13) / 12) * times).astype(int) % 1024]
             hit = rng.normal(0, 0.5, len(times)) * np.exp(-30 * times)
             samples[start : start + len(times)] += (hit if is_drum else note) * shape * (rng.uniform() < 0.9)
-    return samples / samples.std()
+    samples /= samples.std()
+    return samples
 
 
 def coloured(samples: Floats, spread_db: float, rng: np.random.Generator) -> Floats:
@@ -132,9 +135,9 @@ def programme(sounds: Sounds, rng: np.random.Generator) -> tuple[Ints, Ints]:
         states[at:][: len(sounding)][sounding > 0] = state
         at += len(sounding) + int(rng.uniform(10, 100 if rng.uniform() < 0.95 else 600))
     hiss = coloured(rng.standard_normal(len(samples)), 8, rng)
-    samples = reverberant(samples, rng) + hiss / hiss.std() * 10 ** (rng.uniform(-60, -15) / 20)
-    samples = coloured(samples, 3, rng) * 10 ** (rng.uniform(-40, -20) / 20)
-    return (samples.clip(-1, 1) * (FULL_SCALE - 1)).astype(np.int16), states
+    heard = reverberant(samples, rng) + hiss / hiss.std() * 10 ** (rng.uniform(-60, -15) / 20)
+    heard = coloured(heard, 3, rng) * 10 ** (rng.uniform(-40, -20) / 20)
+    return (heard.clip(-1, 1) * (FULL_SCALE - 1)).astype(np.int16), states
 
 
 def observations(sounds: Sounds, programmes: int, seed: int) -> tuple[Floats, Ints]:

@@ -65,7 +65,7 @@ def music(length: int, rng: np.random.Generator) -> Floats:
 
 def _pictures(shot: Shot, openings: dict[Person, Floats], rng: np.random.Generator) -> Iterator[Pixels]:
     wall = cv2.resize(rng.uniform(50, 200, 3) + rng.normal(0, 25, (2, 3, 3)), (WIDTH, HEIGHT)).astype(np.float32)
-    light = np.linspace(*rng.uniform(0.85, 1.05, 2), WIDTH, dtype=np.float32)[:, None].repeat(3, 1)
+    light = np.linspace(rng.uniform(0.85, 1.05), rng.uniform(0.85, 1.05), WIDTH, dtype=np.float32)[:, None].repeat(3, 1)
     heights = [rng.uniform(0.9, 1.1) * figure.size * HEIGHT for figure in shot.figures]
     for figure, size in zip(shot.figures, heights, strict=True):
         if figure.is_photo:

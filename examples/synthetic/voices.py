@@ -129,7 +129,8 @@ def _syllables(voice: Voice, steps: int, rng: np.random.Generator) -> tuple[list
 
 def _wander(length: int, smoothness: float, rng: np.random.Generator) -> Floats:
     noise: Floats = gaussian_filter1d(rng.standard_normal(length), smoothness)
-    return noise / noise.std()
+    noise /= noise.std()
+    return noise
 
 
 def _pulses(pitch_hz: Floats, rng: np.random.Generator) -> Floats:

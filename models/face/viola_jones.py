@@ -63,7 +63,8 @@ class ViolaJones:
 
 def _octaves(grey: Pixels) -> list[tuple[Pixels, float]]:
     """The picture at twice the searched size and then each time half as large, with its scale."""
-    octaves, picture, scale = [], grey, 2 * min((SEARCHED_PIXELS / grey.size) ** 0.5, 1.0)
+    octaves: list[tuple[Pixels, float]] = []
+    picture, scale = grey, 2 * min((SEARCHED_PIXELS / grey.size) ** 0.5, 1.0)
     while len(octaves) < 2 or min(grey.shape) * scale + 2 * CLOSE_UP_BORDER >= WINDOW:
         size = max(round(grey.shape[1] * scale), 1), max(round(grey.shape[0] * scale), 1)
         while picture.shape[1] >= 3 * size[0]:

@@ -47,7 +47,8 @@ class SpeechDecoder:
     def speech(self, samples: Ints, mfcc: Floats) -> Spans:
         states = viterbi(self.log_likelihoods(samples, mfcc), SWITCH_COST)
         frames = (true_runs(states == STATES.index("speech")) - 0.5) * STEP_FRAMES
-        return np.clip(frames, 0, len(mfcc)) / FRAME_RATE
+        spans: Spans = np.clip(frames, 0, len(mfcc)) / FRAME_RATE
+        return spans
 
 
 def viterbi(log_likelihoods: Floats, switch_cost: float) -> Ints:
