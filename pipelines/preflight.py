@@ -16,8 +16,8 @@ LISTED_AN_INPUT = 20_000  # a check samples from these, which take 20 to 40 page
 SMALL_JOB = 1000  # videos; below this, a local job shows its faults about as soon as a check would
 
 # Core-seconds for a second of 360p H.264 with its sound, in float32: see docs/scale.md.
-SOUND_COST = {"neural": 0.020, "paper": 0.005}
-PICTURE_COST = {"neural": 0.035, "paper": 0.050, None: 0.0}
+SOUND_COST = {"neural": 0.036, "paper": 0.006}
+PICTURE_COST = {"neural": 0.050, "paper": 0.041, None: 0.0}
 VIDEO_COST_S = 0.05  # for every step after AnalyseVideo
 
 

@@ -16,13 +16,7 @@ from castlist.pipelines.local_runner import LocalRunner
 
 LOCAL_RUNNERS = {"direct", "fnapi", "switchingdirect"}
 # Python learns of these only from a running job server.
-FLINK_FLAGS = (
-    "number_of_execution_retries",
-    "execution_retry_delay",
-    "execution_mode_for_batch",
-    "use_data_stream_for_batch",
-    "flink_conf_dir",
-)
+FLINK_FLAGS = ("execution_mode_for_batch", "use_data_stream_for_batch", "flink_conf_dir")
 CHILD_BYTES = 1 << 30
 
 

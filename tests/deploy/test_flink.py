@@ -50,7 +50,7 @@ def test_the_example_gives_the_local_rows(cluster, example, tmp_path):
 
 
 def test_a_lost_task_manager_costs_no_finished_video(cluster, example, tmp_path):
-    with Process(*EXAMPLE, "--output", tmp_path, *cluster.flags, "--number_of_execution_retries=3") as job:
+    with Process(*EXAMPLE, "--output", tmp_path, *cluster.flags) as job:
         assert job.until(lambda: len(entries(tmp_path / "work")) >= len(example["videos"]) // 2)
         cluster.kill_task_manager()
         finished = entries(tmp_path / "work")

@@ -120,6 +120,9 @@ class FlinkCluster(ExitStack):
             "io.tmp.dirs": self._folder,
             "web.tmpdir": self._folder,
             "classloader.resolve-order": "parent-first",  # or else Beam starts its Python workers anew for each stage
+            "restart-strategy.type": "fixed-delay",
+            "restart-strategy.fixed-delay.attempts": 3,
+            "restart-strategy.fixed-delay.delay": "5 s",
             "heartbeat.interval": 2000,
             "taskmanager.numberOfTaskSlots": 1,
             "taskmanager.cpu.cores": 1,
