@@ -1,6 +1,6 @@
 """Kill `castlist run` at random moments, resume it, and compare its tables with those of a run left alone.
 
-PYTHONPATH=tests python benchmarks/kills.py SCRATCH_DIR [KILLS]
+PYTHONPATH=tests python benchmarks/kills.py SCRATCH_DIR [KILLS [SEED]]
 
 Moments are drawn in processor time, so that they cover the whole job however busy the machine is.
 """
@@ -26,14 +26,14 @@ def spent_s(process: Process) -> float:
     return 0.0
 
 
-def main(scratch: Path, kills: int) -> None:
+def main(scratch: Path, kills: int = 20, seed: int = 0) -> None:
     videos = copy_examples(scratch / "videos", *CLIPS)
     command = ["run", videos, "--people", CORPUS / "people.csv", "--em-passes", 1, *PAPER, "--output"]
     spent = []
     with Process(*command, scratch / "whole") as process:
         process.until(lambda: spent.append(spent_s(process)))
         assert process.finish()[0] == 0
-    expected, rng, passed, attempt = tables(scratch / "whole"), random.Random(0), [], 0
+    expected, rng, passed, attempt = tables(scratch / "whole"), random.Random(seed), [], 0
     print({name: len(rows) for name, rows in expected.items()}, flush=True)
     while len(passed) < kills:
         output, moment_s, number = scratch / str(attempt), rng.uniform(0, max(spent)), SIGNALS[len(passed) % 4]
@@ -59,4 +59,4 @@ def main(scratch: Path, kills: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 20)
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))
