@@ -105,7 +105,8 @@ def write_part(uri: str, table: pa.Table) -> None:
 
 def read_part(uri: str, columns: Sequence[str] | None = None) -> pa.Table:
     with storage.open_read(uri) as file:
-        return pq.ParquetFile(file).read(columns)
+        # Arrow's threads can abort the process at exit if they still hold a Python file.
+        return pq.ParquetFile(file, pre_buffer=False).read(columns, use_threads=False)
 
 
 def parts(folder: str, table: str) -> list[str]:

@@ -68,7 +68,9 @@ def main_graph(
     error_rates, scores = scored | ErrorRates(drawn, gallery, files)
 
     # Names for every video.
-    model, lacking = gallery | SaveModel(roster, voices, scores, files, learning, staging.result(PROPOSED_FILE))
+    model, lacking = gallery | SaveModel(
+        roster, voices, scores, files, learning, analysis.faces, staging.result(PROPOSED_FILE)
+    )
     appearances = split | NameAppearances(model, files)
 
     (

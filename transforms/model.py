@@ -12,6 +12,7 @@ from castlist.formats.results import Notice
 from castlist.formats.saved_model import SavedModel, write_model
 from castlist.formats.voices import EnrolledVoice, VoiceFiles
 from castlist.models.gallery.faces import FaceGallery
+from castlist.models.measurements import Preset
 from castlist.models.metrics.detection import ScoreCounts
 from castlist.models.names.roster import Roster
 from castlist.models.settings import Learning
@@ -30,6 +31,7 @@ class SaveModel(beam.PTransform):
     scores: PCollection
     files: PCollection
     learning: Learning
+    faces: Preset | None
     proposed_uri: str
 
     def expand(self, gallery: PCollection) -> tuple[PCollection, PCollection]:
@@ -41,7 +43,7 @@ class SaveModel(beam.PTransform):
         )
         sides = AsSingleton(self.roster), AsList(self.voices), AsDict(scores), files
         model = gallery | beam.Map(_save, *sides, self.learning.theta_p, self.proposed_uri)
-        return model, model | beam.FlatMap(_lacking, files, self.learning.components)
+        return model, model | beam.FlatMap(_lacking, files, self.learning.components, self.faces)
 
 
 def _save(
@@ -73,10 +75,15 @@ def _save(
     return model
 
 
-def _lacking(model: SavedModel, files: VoiceFiles, wanted_components: int) -> Iterator[Notice]:
+def _lacking(model: SavedModel, files: VoiceFiles, wanted_components: int, faces: Preset | None) -> Iterator[Notice]:
     backends = files.backends
     if not model.faces.people and not model.voice_people:
         yield Notice("Nobody was enrolled. The people table gives each reason; photos enrol people without titles.")
+    if faces == "paper" and model.faces.space.projection is None:
+        yield Notice(
+            "There are too few faces to learn the paper preset's face space from, so only nearly identical ones match. "
+            "Use --faces neural, or add videos of other people."
+        )
     if backends.gmm_ubm is None:
         yield Notice("There is no speech by unlisted people to train a UBM on, so gmm_ubm and ivector are missing.")
         return
