@@ -18,6 +18,7 @@ import pyarrow.parquet as pq
 from castlist.models import timeline
 
 SEEDS = range(5)
+MEASURES = ("median_eer", "pooled_eer", "coverage")
 
 
 def speech_accuracy(corpus: Path, output: Path) -> float:
@@ -37,10 +38,12 @@ def speech_accuracy(corpus: Path, output: Path) -> float:
     return float(np.concatenate(right).mean())
 
 
-def median_eers(output: Path) -> list[float]:
-    rows = pq.read_table(output / "eer_summary").to_pylist()
-    medians = {row["mapping"]: row["median_eer"] for row in rows if row["backend"] == "gmm_ubm"}
-    return [medians["none"], medians["overlap"]]
+def summary(output: Path) -> list[list[float]]:
+    """Each measure, without the mapping and with it. The medians mean little without the coverage."""
+    rows = {
+        row["mapping"]: row for row in pq.read_table(output / "eer_summary").to_pylist() if row["backend"] == "gmm_ubm"
+    }
+    return [[rows[mapping][measure] for mapping in ("none", "overlap")] for measure in MEASURES]
 
 
 def main() -> None:
@@ -54,11 +57,11 @@ def main() -> None:
         output = args.output / f"seed-{seed}"
         places = ["--output", output, "--work-dir", args.output / "work"]
         subprocess.run([*job, *places, "--seed", str(seed), *flags], check=True, stdout=subprocess.DEVNULL)
-        eers.append(median_eers(output))
-        print(f"Seed {seed}: {eers[-1][0]:.1%} without the mapping, {eers[-1][1]:.1%} with it", flush=True)
-    without, mapped = np.mean(eers, 0)
-    print(f"Mean: {without:.1%} without the mapping, {mapped:.1%} with it")
-    print(f"Gain: {100 * (without - mapped):.1f} points, or {1 - mapped / without:.0%} of the first")
+        eers.append(summary(output))
+        print(f"Seed {seed}: {eers[-1][0][0]:.1%} without the mapping, {eers[-1][0][1]:.1%} with it", flush=True)
+    for measure, (without, mapped) in zip(MEASURES, np.mean(eers, 0), strict=True):
+        change = f"{100 * (mapped - without):+.1f} points, or {mapped / without - 1:+.0%}"
+        print(f"Mean {measure}: {without:.1%} without the mapping, {mapped:.1%} with it: {change}")
     print(f"Speech against non-speech: {speech_accuracy(args.corpus, output):.1%} of frames right")
 
 
