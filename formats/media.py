@@ -60,9 +60,7 @@ class _Reader:
         self._streams = {s.index: s for s in (sound, picture) if s is not None and s.codec_context is not None}
         if not self._streams:
             raise BadMediaError("It has no sound or picture that can be decoded.")
-        self._sound, self._picture = (
-            s if s is not None and s.index in self._streams else None for s in (sound, picture)
-        )
+        self._picture: Any = None if picture in self._unknown else picture
         self._origin_s = origin_s(container, list(self._streams.values()))
         self._stated_s = (container.duration or 0) / av.time_base
         credible_s = min(self._stated_s + LEAP_S, LONGEST_S) if self._stated_s > 0 else LONGEST_S
@@ -145,7 +143,7 @@ class _Reader:
         """Whether an earlier picture of the same lip step is being decoded, as for half of them at 50 a second."""
         if packet.pts is None or packet.is_discard:
             return False
-        time_s = packet.pts * float(packet.time_base) - self._origin_s
+        time_s: float = packet.pts * float(packet.time_base) - self._origin_s
         if packet.is_keyframe:
             self._earliest_s.clear()
         return self._earliest_s.setdefault(round(time_s * LIP_RATE), time_s) < time_s

@@ -63,4 +63,5 @@ def _mixed(channels: Floats) -> Floats:
     energies = products.diagonal()
     loudest = energies.argmax()
     signs = np.where(products[loudest] < INVERTED * np.sqrt(energies * energies[loudest]), -1, 1)
+    signs *= signs[0]  # so that the polarity does not follow whichever is louder in this block
     return channels @ (signs / np.count_nonzero(energies >= DEAD * energies[loudest])).astype(np.float32)

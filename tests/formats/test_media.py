@@ -75,7 +75,12 @@ def test_a_reencoding_keeps_the_edges_of_turns_and_tracks(reencoded):
     assert (len(merge(expected.segments.spans, 0.5)), len(expected.tracks.spans)) == (4, 2)
     turns = edges_kept(merge(expected.segments.spans, 0.5) if how.has_sound else [], merge(found.segments.spans, 0.5))
     tracks = edges_kept(expected.tracks.spans if how.has_picture else [], found.tracks.spans)
-    assert turns[0] + tracks[0] >= 0.9 * (turns[1] + tracks[1])
+    counts = [turns, tracks]
+    if not how.has_picture:  # four turns alone are too few to measure a tenth of
+        how.make(other := CLIP.with_stem("interview-b1"), second := path.with_stem("second"))
+        counts.append(edges_kept(*(merge(measured(one).segments.spans, 0.5) for one in (other, second))))
+    kept, edges = np.sum(counts, 0)
+    assert kept >= 0.9 * edges
 
 
 @needs_shared

@@ -102,8 +102,8 @@ REENCODINGS = [
     Reencoding("rotated-180.mp4", rotated("hflip,vflip", 180)),
     Reencoding("rotated-270.mp4", rotated("transpose=cclock", -90)),
     Reencoding("mirrored.mp4", rotated("hflip", 0)),
-    Reencoding("wide-pixels.mp4", picture("-vf scale=iw*3/4:ih")),
-    Reencoding("narrow-pixels.mkv", picture("-vf scale=iw*3/2:ih")),
+    Reencoding("wide-pixels.mp4", picture("-vf setsar=1,scale=iw*3/4:ih")),
+    Reencoding("narrow-pixels.mkv", picture("-vf setsar=1,scale=iw*3/2:ih")),
     Reencoding("interlaced.mp4", picture("-vf scale=iw*2:ih*2,fps=50,interlace -flags +ildct+ilme")),
     Reencoding("variable-rate.mp4", picture("-vf select=lt(mod(t\\,2)\\,1)+not(mod(n\\,2)) -vsync vfr")),
     Reencoding("60-fps.mp4", picture("-vf fps=60")),
@@ -112,8 +112,10 @@ REENCODINGS = [
     Reencoding("late-picture.mkv", late("v")),
     Reencoding("late-sound.mkv", late("a")),
     Reencoding("gaps-in-sound.mkv", pauses_dropped),
-    Reencoding("size-changes.ts", joined("", "-vf scale=iw*3/2:ih*2")),
-    Reencoding("sample-rate-changes.ts", joined("", "-ar 32000 -ac 2")),
+    Reencoding("size-changes.ts", joined("", "-vf setsar=1,scale=iw*3/2:ih*2")),
+    Reencoding(
+        "sample-rate-changes.ts", joined("", "-ar 32000 -af aformat=channel_layouts=mono,pan=stereo|c0=c0|c1=c0")
+    ),
     Reencoding("clock-restarts.ts", joined("", "", restarts=True)),
     Reencoding("10-bit.mp4", picture("-pix_fmt yuv420p10le")),
     Reencoding("av1.mkv", flags("-c:v libaom-av1 -usage realtime -cpu-used 8 -crf 20 -c:a flac")),
