@@ -113,7 +113,7 @@ class _States(logging.Handler):
     """Beam reports a waiting job's state only to its log."""
 
     def emit(self, record: Any) -> None:
-        if record.msg in _STATE_MESSAGES:
+        if record.msg in _STATE_MESSAGES and record.args[-1] != "STOPPED":  # a job server's word for "not yet started"
             state = getattr(record.args[-1], "name", record.args[-1])
             PROGRESS.info("state", extra={"state": str(state).removeprefix("JOB_STATE_").lower()})
 

@@ -105,11 +105,13 @@ class FlinkCluster(ExitStack):
         self.task_managers.append(self._java("taskmanager", runner, "-c", "."))
 
     def kill_task_manager(self):
-        """With the Python workers, as when a machine is lost."""
-        self.task_managers.pop().kill()
-        for worker in psutil.Process(self._pool.pid).children():
-            with suppress(psutil.NoSuchProcess):
-                worker.kill()
+        """With its own Python workers, as when a machine is lost."""
+        lost = psutil.Process(self.task_managers.pop().pid)
+        ports = [f':{one.laddr.port}"' for one in lost.net_connections() if one.status == psutil.CONN_LISTEN]
+        workers = psutil.Process(self._pool.pid).children()
+        theirs = [one for one in workers if one.status() != psutil.STATUS_ZOMBIE and _calls_any(one, ports)]
+        for process in (lost, *theirs):
+            process.kill()
 
     def _configure(self):
         settings = {
@@ -162,3 +164,7 @@ def _stop(process):
     with suppress(ProcessLookupError):
         os.killpg(process.pid, signal.SIGKILL)
     process.wait()
+
+
+def _calls_any(worker, ports):
+    return any(port in worker.cmdline()[-1] for port in ports)
