@@ -78,7 +78,9 @@ def _json_lines(uri: str) -> Iterator[tuple[str, Cells | None]]:
 def _parquet(uri: str) -> Iterator[tuple[str, Cells | None]]:
     with storage.open_read(uri) as file:
         try:
-            rows = (row for batch in pq.ParquetFile(file).iter_batches(BATCH_ROWS) for row in batch.to_pylist())
+            # Arrow's threads can abort the process at exit if they still hold a Python file.
+            batches = pq.ParquetFile(file, pre_buffer=False).iter_batches(BATCH_ROWS, use_threads=False)
+            rows = (row for batch in batches for row in batch.to_pylist())
             yield from ((f"row {number}", by_column_key(row)) for number, row in enumerate(rows, 1))
         except pa.ArrowException as error:
             raise CastlistError(f"{uri} is not a whole Parquet file ({error}). Write it again.") from None
