@@ -20,6 +20,7 @@ from castlist.models.metrics.detection import ScoreCounts
 from castlist.models.voice.alignment import align
 from castlist.models.voice.equation2 import mean_log_likelihood_ratios
 from castlist.models.voice.gmm import Gmm, map_means, maximum_likelihood
+from castlist.models.voice.mfcc import QUIET_SHARE
 
 EM_FRAMES, MODELS, IMPOSTORS = 100_000, 200, 10
 
@@ -47,10 +48,12 @@ def compare(args: Namespace) -> None:
     for name, cpu_s in peers.items():
         print(f"  {cpu_s / ours:.1f}x as fast as {name} ({len(frames) / cpu_s:,.0f} frames/s)", flush=True)
 
-    _compare_scoring(ubm, [one for one in speech if len(one) >= 600][:MODELS])
+    _compare_scoring(ubm, [one for one in speech if len(one) >= 450][:MODELS])
 
     counts = json.loads((args.scratch / "run/run.json").read_text())["counts"]
-    background = np.concatenate(speech)[: int(100 * min(counts["background_speech_s"], 3600 * Learning.ubm_hours))]
+    background = np.concatenate(speech)[
+        : int(100 * (1 - QUIET_SHARE) * min(counts["background_speech_s"], 3600 * Learning.ubm_hours))
+    ]
     fit_s = cpu_seconds(lambda: _sklearn(ubm, Learning.em_passes).fit(background))
     print(f"run from finished work entries: {rerun.cpu_s:.0f} s, {rerun.peak_mb:.0f} MB")
     print(f"  {rerun.cpu_s / fit_s:.2f}x scikit-learn's fit of one UBM on {len(background):,} frames ({fit_s:.0f} s)")

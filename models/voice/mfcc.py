@@ -13,6 +13,7 @@ from castlist.models.measurements import FRAME_RATE, SAMPLE_RATE
 
 FULL_SCALE = 32768
 POWER_FLOOR = 1e-7  # just above what 16-bit rounding leaves in a band
+QUIET_SHARE = 0.25  # of a turn: the gaps between words, which hold the room and not the voice
 DELTA_REACH = 2  # frames on each side
 
 
@@ -72,9 +73,10 @@ def with_derivatives(mfcc: Floats, frames: Ints) -> Floats:
 
 
 def voice_features(mfcc: Floats, frames: Ints) -> Floats:
-    """What voice models see: the 39 features, with the mean and variance of the room and microphone removed."""
+    """What voice models see: the 39 features of the louder frames, less the room's and the microphone's colouring."""
     features = with_derivatives(mfcc, frames)
     if not len(features):
         return features
+    features = features[features[:, 0] >= np.quantile(features[:, 0], QUIET_SHARE)]
     normalised: Floats = (features - features.mean(0)) / np.maximum(features.std(0), 1e-3)
     return normalised

@@ -1,0 +1,94 @@
+"""The accuracy figures that need an input to be prepared, or that the corpus's own scorer does not give.
+
+usage: python benchmarks/accuracy.py DATA RUN SCRATCH photos|auto|joined|lips [flags of the jobs]
+
+DATA holds talkshow and lips, and RUN is a finished `castlist run` of talkshow. `photos` and `joined` leave results, and
+the truth to score them against, in SCRATCH.
+"""
+
+import csv
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import av
+import pyarrow.parquet as pq
+
+
+def job(*words: object) -> None:
+    subprocess.run([sys.executable, "-m", "castlist", *map(str, words), *FLAGS], check=True)
+
+
+def truth(name: str) -> list[dict[str, str]]:
+    return list(csv.DictReader((TALKSHOW / f"truth/{name}.csv").read_text(encoding="utf-8").splitlines()))
+
+
+def write_csv(path: Path, rows: list[dict[str, Any]]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def photos() -> None:
+    """No titles, and for each person the first probe frame in which they are alone."""
+    (SCRATCH / "videos").mkdir(parents=True)
+    for video in TALKSHOW.glob("videos/*.mp4"):
+        (SCRATCH / "videos" / video.name).symlink_to(video)
+    seen = [
+        r
+        for r in truth("intervals")
+        if r["kind"] == "on_screen" and (TALKSHOW / f"probes/{r['video_id']}.mp4").exists()
+    ]
+    chosen: dict[str, str] = {}
+    for row in (row for row in seen if row["listed"] == "1" and row["person"] not in chosen):
+        at = float(row["start_s"]) + 0.5
+        if sum(r["video_id"] == row["video_id"] and float(r["start_s"]) <= at <= float(r["end_s"]) for r in seen) == 1:
+            chosen[row["person"]] = f"{len(chosen)}.png"
+            source, photo = TALKSHOW / f"probes/{row['video_id']}.mp4", SCRATCH / chosen[row["person"]]
+            subprocess.run(["ffmpeg", "-v", "error", "-ss", str(at), "-i", source, "-frames:v", "1", photo], check=True)
+    write_csv(SCRATCH / "people.csv", [{"name": name, "photos": photo} for name, photo in chosen.items()])
+    job("run", SCRATCH / "videos", "--people", SCRATCH / "people.csv", "--output", SCRATCH / "out")
+
+
+def auto() -> None:
+    job("run", TALKSHOW / "videos", "--people", "auto", "--output", SCRATCH / "out")
+    found = set(pq.read_table(SCRATCH / "out/people")["name"].to_pylist())
+    listed = {row["person"] for row in truth("intervals") if row["listed"] == "1"}
+    print(f"{len(found & listed)} of {len(listed)} found, spelled exactly; other phrases: {sorted(found - listed)}")
+
+
+def joined() -> None:
+    """All the probes as one video."""
+    probes, intervals, start_s = sorted(TALKSHOW.glob("probes/*.mp4")), [], 0.0
+    for probe in probes:
+        for row in (row for row in truth("intervals") if row["video_id"] == probe.stem):
+            intervals.append(
+                row | {"video_id": "all", **{edge: float(row[edge]) + start_s for edge in ("start_s", "end_s")}}
+            )
+        with av.open(probe) as container:
+            start_s += container.duration / av.time_base
+    write_csv(SCRATCH / "truth/intervals.csv", intervals)
+    write_csv(
+        SCRATCH / "truth/videos.csv", [{"video_id": "all", "part": "probes", "duration_s": start_s, "copy_of": ""}]
+    )
+    (SCRATCH / "list.txt").write_text("".join(f"file '{probe}'\n" for probe in probes))
+    ffmpeg = ["ffmpeg", "-v", "error", "-y", "-f", "concat", "-safe", "0", "-i", SCRATCH / "list.txt", "-c", "copy"]
+    subprocess.run([*ffmpeg, SCRATCH / "all.mp4"], check=True)
+    job("tag", SCRATCH / "all.mp4", "--model", RUN, "--output", SCRATCH / "out")
+
+
+def lips() -> None:
+    job("analyse", DATA / "lips", "--output", SCRATCH / "out")
+    pairs = pq.read_table(SCRATCH / "out/associations").to_pylist()
+    accepted = {row["video_id"] for row in pairs if row["mapping"] == "lip_sync"}
+    for folder in ("in_sync", "dubbed"):
+        clips = {f"{folder}/{clip.stem}" for clip in (DATA / "lips" / folder).iterdir() if "grid_" not in clip.name}
+        print(f"{folder}: {len(clips & accepted)} of {len(clips)} accepted")
+
+
+DATA, RUN, SCRATCH = (Path(word).resolve() for word in sys.argv[1:4])
+TALKSHOW, FLAGS = DATA / "talkshow", sys.argv[5:]
+{"photos": photos, "auto": auto, "joined": joined, "lips": lips}[sys.argv[4]]()
