@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from castlist.models.learning import Learning as Learning
 from castlist.models.measurements import Preset
 
 Precision = Literal["f32", "bf16"]

@@ -8,8 +8,8 @@ import numpy as np
 
 from castlist.models.arrays import Ints
 from castlist.models.draws import draw, draw_each, stable_hash
+from castlist.models.learning import Learning
 from castlist.models.recording import Recording, Split
-from castlist.models.settings import Learning
 
 TRAINING_SHARE = 2 / 3
 

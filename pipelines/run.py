@@ -14,8 +14,8 @@ from castlist.formats.people import read_people
 from castlist.formats.results import Rows
 from castlist.formats.tables import SCHEMAS
 from castlist.models.corrections import Correction
+from castlist.models.learning import Learning
 from castlist.models.names.roster import Roster
-from castlist.models.settings import Learning
 from castlist.pipelines.job import Job, open_job
 from castlist.pipelines.options import Options
 from castlist.transforms.appearances import ChooseKeyFaces, DescribePeople, NameAppearances

@@ -12,10 +12,10 @@ from castlist.formats.results import Notice
 from castlist.formats.saved_model import SavedModel, write_model
 from castlist.formats.voices import EnrolledVoice, VoiceFiles
 from castlist.models.gallery.faces import FaceGallery
+from castlist.models.learning import Learning
 from castlist.models.measurements import Preset
 from castlist.models.metrics.detection import ScoreCounts
 from castlist.models.names.roster import Roster
-from castlist.models.settings import Learning
 from castlist.models.voice.calibration import SHIPPED
 from castlist.transforms.combiners import PCollection
 

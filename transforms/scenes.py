@@ -9,6 +9,7 @@ import numpy as np
 from castlist.formats.entries import read_part
 from castlist.models.arrays import Floats
 from castlist.models.face.clustering import cluster_faces
+from castlist.models.face.paper_space import fit_paper_space
 from castlist.models.face.space import FaceSpace, fit_neural_space
 from castlist.models.mapping.associate import associate
 from castlist.models.measurements import Lips, Preset, Segments, Spectra, Tracks
@@ -107,11 +108,7 @@ class DescribeScenes(beam.PTransform):
 def _face_space(sample: list[tuple[str, str]], faces: Preset) -> FaceSpace:
     tracks = [read_part(entry, Tracks).first(CALIBRATION_TRACKS) for entry in dict(sample).values()]
     tracks = [one for one in tracks if len(one.spans)]
-    if faces == "neural":
-        return fit_neural_space(tracks)
-    from castlist.models.face.paper_space import fit_paper_space
-
-    return fit_paper_space(tracks)
+    return fit_neural_space(tracks) if faces == "neural" else fit_paper_space(tracks)
 
 
 def _voice_vectors(recording: Recording) -> Iterator[tuple[str, Floats]]:

@@ -12,9 +12,10 @@ from castlist.formats.saved_model import read_voice
 from castlist.formats.speech import LEAST_SPEECH_S
 from castlist.formats.tables import Row
 from castlist.formats.voices import VoiceFiles
+from castlist.models.learning import Learning
 from castlist.models.metrics.detection import SCORE_DECIMALS
 from castlist.models.recording import Recording
-from castlist.models.settings import MAPPINGS, Learning, Mapping
+from castlist.models.settings import MAPPINGS, Mapping
 from castlist.models.timeline import seconds
 from castlist.models.trials import TestSet, Trial
 from castlist.transforms.combiners import PCollection, Total, unpacked

@@ -15,9 +15,9 @@ from castlist.formats.saved_model import BACKENDS_FILE, FOLDER
 from castlist.formats.speech import Backends, Speech
 from castlist.formats.voices import VoiceFiles, VoiceLesson, enrol_voice
 from castlist.models.arrays import Floats
+from castlist.models.learning import Learning
 from castlist.models.measurements import Preset
 from castlist.models.recording import Recording
-from castlist.models.settings import Learning
 from castlist.models.timeline import seconds
 from castlist.models.trials import may_teach
 from castlist.models.voice.backends import GmmUbm, Neural

@@ -55,7 +55,9 @@ def own_voice(claims: Sequence[Claim], vectors: Floats) -> list[Claim]:
     if not vectors.shape[1]:
         return [claim for claim in claims if claim.odds >= ENOUGH_ODDS]
     clusters, n_videos = average_linkage(vectors, SAME_VOICE), len({claim.video_id for claim in claims})
-    voices = [[claims[index] for index in np.flatnonzero(clusters == cluster)] for cluster in np.unique(clusters)]
+    voices = [
+        [claims[index] for index in np.flatnonzero(clusters == cluster).tolist()] for cluster in np.unique(clusters)
+    ]
     best = max(voices, key=lambda voice: _odds(voice, n_videos))
     if _odds(best, n_videos) < ENOUGH_ODDS:
         return []

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from castlist.models import timeline
-from castlist.models.arrays import Bools, Floats, Ints, unit
+from castlist.models.arrays import Floats, Ints, unit
 from castlist.models.inference import Network
 from castlist.models.measurements import FRAME_RATE, SAMPLE_RATE, Segments
 from castlist.models.timeline import Spans

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace, beam_flags: list[str]) -> None:
-    from castlist.models.settings import Learning
+    from castlist.models.learning import Learning
     from castlist.pipelines.analyse import analyse
     from castlist.pipelines.terminal import watch
 

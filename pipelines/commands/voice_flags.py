@@ -17,9 +17,7 @@ def add_voice_flags(parser: argparse.ArgumentParser) -> None:
     voices.add_argument(
         "--ubm-hours", type=number(float, 0.01, 200), metavar="H", help="most speech for the UBM; default: 5"
     )
-    voices.add_argument(
-        "--relevance", type=number(float, 0.01), metavar="R", help="MAP's relevance factor; default: 8"
-    )
+    voices.add_argument("--relevance", type=number(float, 0.01), metavar="R", help="MAP's relevance factor; default: 8")
 
 
 def learning(args: argparse.Namespace) -> "Learning":

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from castlist.formats import hub
+from support.media import SHARED
 
-SHARED = Path(__file__).parents[3] / "shared"
 MODELS_DIR = str(SHARED / "models")
 
 
