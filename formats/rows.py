@@ -109,7 +109,5 @@ def _spans(spans: Spans) -> list[Row]:
 
 
 def _tracks(recording: Recording, index: int) -> list[Row]:
-    face = recording.scene.faces[index]
-    places = face.boxes[:, :2].astype(float).clip(0, 1).round(3).tolist()
-    tracks = (span | {"x": x, "y": y} for span, (x, y) in zip(_spans(face.spans), places, strict=True))
-    return sorted(tracks, key=lambda track: track["start_s"])
+    spans, centres = recording.scene.faces[index].stretches()
+    return [span | {"x": x, "y": y} for span, (x, y) in zip(_spans(spans), centres.round(3).tolist(), strict=True)]

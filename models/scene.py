@@ -6,10 +6,12 @@ import numpy as np
 
 from castlist.models import timeline
 from castlist.models.arrays import Floats, Ints
+from castlist.models.face.geometry import overlap
 from castlist.models.settings import Mapping
 from castlist.models.timeline import Spans
 
 PAUSE_S = 0.5  # a pause this long ends a turn
+BROKEN_TRACK_S, SAME_PLACE = 0.2, 0.2  # the longest gap, and the least overlap of the boxes
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,19 @@ class Face:
     @property
     def seen(self) -> Spans:
         return timeline.merge(self.spans)
+
+    def stretches(self) -> tuple[Spans, Floats]:
+        """Its spans and centres in order, with a track that broke and went on in the same place made whole."""
+        spans: list[list[float]] = []
+        boxes: list[Floats] = []
+        for track in np.argsort(self.spans[:, 0], kind="stable"):
+            (start_s, end_s), box = self.spans[track].tolist(), self.boxes[track].astype(float)
+            if spans and start_s - spans[-1][1] < BROKEN_TRACK_S and overlap(boxes[-1], box) > SAME_PLACE:
+                spans[-1][1] = max(spans[-1][1], end_s)
+            else:
+                spans.append([start_s, end_s])
+                boxes.append(box)
+        return np.array(spans), np.array(boxes)[:, :2].clip(0, 1)
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ class Job:
         if self.surveyed:
             return {"dry_run": asdict(preflight.estimate(self.surveyed, self.work.analysis, self.options.limit))}
         if runners.is_local(self.beam_options):
-            with threadpool_limits(self.options.workers):
+            with threadpool_limits(1):  # the matrices are small, so more threads would only spin
                 runners.run_graph(graph, self.beam_options)
         else:
             job_id = clusters.submit(graph, self.beam_options, self.work.folder, wait=not self.options.no_wait)
