@@ -6,10 +6,11 @@ CORPUS ?= ../shared/data/talkshow
 MODELS ?= ../shared/models
 BENCH ?= build/bench
 
-# OpenCV 5 cannot load the SFace file.
+# OpenCV 5 cannot load the SFace file, nor the newest PyTorch the speech detector that Senko uses.
+# Senko's wheel has instructions that some processors lack, so it is built here.
 $(PEERS)/bin/python:
 	$(PYTHON) -m venv $(PEERS)
-	$(PEERS)/bin/python -m pip install --quiet senko==0.2.2 "opencv-python-headless<5"
+	$(PEERS)/bin/python -m pip install --quiet --no-binary senko senko==0.2.2 torch==2.8.0 torchaudio==2.8.0 av "opencv-python-headless<5"
 
 $(KALDI)/bin/gmm-global-acc-stats:
 	micromamba create --quiet --yes --prefix $(KALDI) --channel conda-forge "kaldi=*=cpu*"

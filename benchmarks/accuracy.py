@@ -13,7 +13,12 @@ from pathlib import Path
 from typing import Any
 
 import av
+import numpy as np
 import pyarrow.parquet as pq
+from scipy.io import wavfile
+
+from castlist.formats.media import decode
+from castlist.models.measurements import SAMPLE_RATE
 
 
 def job(*words: object) -> None:
@@ -63,20 +68,26 @@ def auto() -> None:
 def joined() -> None:
     """All the probes as one video."""
     probes, intervals, start_s = sorted(TALKSHOW.glob("probes/*.mp4")), [], 0.0
+    sounds = []
     for probe in probes:
         for row in (row for row in truth("intervals") if row["video_id"] == probe.stem):
             intervals.append(
                 row | {"video_id": "all", **{edge: float(row[edge]) + start_s for edge in ("start_s", "end_s")}}
             )
         with av.open(probe) as container:
-            start_s += container.duration / av.time_base
+            length_s = container.duration / av.time_base
+        with probe.open("rb") as file:
+            sounds.append(np.pad(decode(file).samples, (0, SAMPLE_RATE))[: round(length_s * SAMPLE_RATE)])
+        start_s += length_s
     write_csv(SCRATCH / "truth/intervals.csv", intervals)
     write_csv(
         SCRATCH / "truth/videos.csv", [{"video_id": "all", "part": "probes", "duration_s": start_s, "copy_of": ""}]
     )
     (SCRATCH / "list.txt").write_text("".join(f"file '{probe}'\n" for probe in probes))
-    ffmpeg = ["ffmpeg", "-v", "error", "-y", "-f", "concat", "-safe", "0", "-i", SCRATCH / "list.txt", "-c", "copy"]
-    subprocess.run([*ffmpeg, SCRATCH / "all.mp4"], check=True)
+    wavfile.write(SCRATCH / "all.wav", SAMPLE_RATE, np.concatenate(sounds))  # the probes' sound formats differ
+    inputs = ["-f", "concat", "-safe", "0", "-i", SCRATCH / "list.txt", "-i", SCRATCH / "all.wav"]
+    streams = ["-map", "0:v", "-map", "1:a", "-c:v", "copy"]
+    subprocess.run(["ffmpeg", "-v", "error", "-y", *inputs, *streams, SCRATCH / "all.mp4"], check=True)
     job("tag", SCRATCH / "all.mp4", "--model", RUN, "--output", SCRATCH / "out")
 
 

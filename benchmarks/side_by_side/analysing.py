@@ -81,7 +81,7 @@ def _groups(args: Namespace) -> dict[str, list[Path]]:
     by_height = defaultdict(list)
     for path in (path for folder in args.footage for path in sorted(folder.glob("*.mp4"))):
         with av.open(path) as container:
-            by_height[container.streams.video[0].height].append(path)
+            by_height[container.streams.video[0].codec_context.height].append(path)
     joined, listing = args.scratch / "joined.mp4", args.scratch / "joined.txt"
     listing.write_text("".join(f"file '{path.resolve()}'\n" for path in sorted(args.footage[0].glob("*.mp4"))))
     subprocess.run(

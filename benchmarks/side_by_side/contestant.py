@@ -85,7 +85,7 @@ def senko(models_dir: Path, with_faces: bool) -> Callable[[str], Turns]:
                     faces = detector.detect(picture)[1]
                     for face in () if faces is None else faces:
                         embedder.feature(embedder.alignCrop(picture, face))
-        found = diarizer.diarize_samples(np.concatenate(sound)) or {"merged_segments": []}
+        found = diarizer.diarize_samples(np.concatenate(sound).clip(-1, 1)) or {"merged_segments": []}
         return [(turn["speaker"], float(turn["start"]), float(turn["end"])) for turn in found["merged_segments"]]
 
     return run

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from castlist.models.arrays import Floats
 
 BLOCK_FRAMES = 256  # a block's densities stay in the processor's cache
 VARIANCE_FLOOR = 0.01  # of the data's own variance, so that no component collapses on a few frames
-LOG_NEGLIGIBLE = -30.0  # smaller posteriors would turn denormal, which is many times slower
+NEGLIGIBLE_NATS = 12.0  # below the best component; about 50 of 1024 are nearer, and hold all but 1e-4 of a frame
 FRAMES_PER_COMPONENT = 100  # the least speech that supports one Gaussian
 
 
@@ -52,21 +53,24 @@ class Gmm:
 
     def statistics(self, frames: Floats) -> Statistics:
         """The E step."""
-        dimensions = self.means.shape[1]
+        n_components, dimensions = self.means.shape
         totals, log_likelihood = np.zeros(self._natural.shape), 0.0
-        for start in range(0, len(frames), 16 * BLOCK_FRAMES):
-            group = _moments(frames[start : start + 16 * BLOCK_FRAMES])
-            subtotals = np.zeros_like(self._natural)
-            for first in range(0, len(group), BLOCK_FRAMES):
-                moments = group[first : first + BLOCK_FRAMES]
-                densities = moments @ self._natural
-                peaks = densities.max(1, keepdims=True)
-                densities -= peaks
-                np.exp(np.maximum(densities, LOG_NEGLIGIBLE, out=densities), out=densities)
-                norms = densities @ np.ones(len(self.weights), np.float32)
-                subtotals += (moments / norms[:, None]).T @ densities
-                log_likelihood += float(np.log(norms).sum() + peaks.sum(dtype=np.float64))
-            totals += subtotals
+        for start in range(0, len(frames), 8 * BLOCK_FRAMES):
+            moments = _moments(frames[start : start + 8 * BLOCK_FRAMES])
+            cells, log_shares = [], []
+            for first in range(0, len(moments), BLOCK_FRAMES):
+                densities = moments[first : first + BLOCK_FRAMES] @ self._natural
+                peaks = densities.max(1)
+                near = np.flatnonzero(densities >= (peaks - NEGLIGIBLE_NATS)[:, None])
+                cells.append(near + first * n_components)
+                log_shares.append(densities.ravel()[near] - peaks[near // n_components])
+                log_likelihood += float(peaks.sum(dtype=np.float64))
+            kept, shares = np.concatenate(cells), np.exp(np.concatenate(log_shares))
+            starts = np.searchsorted(kept, np.arange(len(moments) + 1) * n_components)
+            norms = np.add.reduceat(shares, starts[:-1])
+            posteriors = csr_array((shares, kept % n_components, starts), (len(moments), n_components))
+            totals += (posteriors.T @ (moments / norms[:, None])).T
+            log_likelihood += float(np.log(norms).sum(dtype=np.float64))
         return Statistics(totals[-1], totals[:dimensions].T, totals[dimensions:-1].T, log_likelihood)
 
 
