@@ -13,9 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace, beam_flags: list[str]) -> None:
-    from castlist.models.learning import Learning
     from castlist.pipelines.analyse import analyse
     from castlist.pipelines.terminal import watch
 
-    theta_p = Learning.theta_p if args.theta_p is None else args.theta_p
-    watch(lambda: analyse(args.inputs, args.output, shared.job_options(args, beam_flags), theta_p), args.output)
+    watch(lambda: analyse(args.inputs, args.output, shared.job_options(args, beam_flags), args.theta_p), args.output)

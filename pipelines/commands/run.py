@@ -2,6 +2,7 @@
 
 import argparse
 
+from castlist.models.learning import Learning
 from castlist.pipelines.commands import shared
 from castlist.pipelines.commands.voice_flags import add_voice_flags, learning
 
@@ -17,7 +18,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_theta_p(parser)
     add_voice_flags(parser)
     parser.add_argument(
-        "--impostor-ratio", type=shared.number(float, 0.1), metavar="R", help="impostors a target; default: 10"
+        "--impostor-ratio",
+        type=shared.number(float, 0.1),
+        metavar="R",
+        help=f"impostors a target; default: {Learning.impostor_ratio:g}",
     )
 
 

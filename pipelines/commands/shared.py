@@ -64,7 +64,11 @@ def add_corrections(parser: argparse.ArgumentParser) -> None:
 
 def add_theta_p(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--theta-p", type=number(float, 0, 1), metavar="P", help=f"Algorithm 1's threshold; default: {Learning.theta_p}"
+        "--theta-p",
+        type=number(float, 0, 1),
+        default=Learning.theta_p,
+        metavar="P",
+        help=f"Algorithm 1's threshold; default: {Learning.theta_p}",
     )
 
 
