@@ -5,7 +5,7 @@ from typing import Literal
 
 from castlist.models.measurements import Preset
 
-Precision = Literal["f32", "bf16"]
+Precision = Literal["f32", "bf16", "int8"]
 Mapping = Literal["none", "overlap", "lip_sync"]
 MAPPINGS: tuple[Mapping, ...] = ("none", "overlap", "lip_sync")
 

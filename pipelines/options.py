@@ -18,7 +18,7 @@ class Options:
     seed: int = 0
     limit: int | None = None
     overwrite: bool = False
-    precision: Literal["f32", "bf16"] | None = None
+    precision: Literal["f32", "bf16", "int8"] | None = None
     audio_track: int | None = None
     dry_run: bool = False
     no_wait: bool = False

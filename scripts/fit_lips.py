@@ -1,20 +1,13 @@
-"""Fit models/lips/projection.npz on clips of one face talking with its own sound.
+"""Fit models/lips/projection.npz on clips of one face talking with its own sound."""
 
-usage: python scripts/fit_lips.py [--models-dir DIR] CLIP...
-"""
-
-import argparse
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
+from measuring import MODELS, files_and_analysis, measured
 from scipy.linalg import fractional_matrix_power
 
-from castlist.formats import hub
-from castlist.formats.measure import measure
 from castlist.models.lips.synchrony import TICKS, Projection, mouth_signal, sound_signal
 from castlist.models.measurements import Lips
-from castlist.models.settings import Analysis
 
 COMPONENTS = 2
 RIDGE = 2.0  # of the mean variance: half a minute of clips cannot support unconstrained weights
@@ -34,20 +27,6 @@ def fit(clips: Sequence[Lips], ridge: float = RIDGE, components: int = COMPONENT
     return Projection(to_mouth / np.sqrt(((mouth @ to_mouth) ** 2).sum(1).mean()), to_sound)  # talking has an RMS of 1
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clips", nargs="+", type=Path)
-    parser.add_argument("--models-dir")
-    args = parser.parse_args()
-    analysis = Analysis(models=tuple(hub.fetch(model, args.models_dir) for model in hub.MODELS))
-    clips = []
-    for clip in args.clips:
-        with clip.open("rb") as file:
-            clips.append(measure(file, analysis).lips)
-    fitted = fit(clips)
-    target = Path(__file__).parents[1] / "models/lips/projection.npz"
-    np.savez(target, mouth=fitted.mouth.astype(np.float32), sound=fitted.sound.astype(np.float32))
-
-
 if __name__ == "__main__":
-    main()
+    fitted = fit([one.lips for one in measured(*files_and_analysis(__doc__))])
+    np.savez(MODELS / "lips/projection.npz", mouth=np.float32(fitted.mouth), sound=np.float32(fitted.sound))
