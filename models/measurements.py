@@ -9,7 +9,7 @@ from castlist.models.timeline import Spans
 Preset = Literal["neural", "paper"]
 Status = Literal["ok", "partial", "failed"]
 
-METHOD_VERSION = 3  # in the key of a work entry: raise it whenever one file would be measured differently
+METHOD_VERSION = 4  # in the key of a work entry: raise it whenever one file would be measured differently
 SAMPLE_RATE = 16_000
 FRAME_RATE = 100  # of MFCCs; frame t is centred on t / 100 s
 LIP_RATE = 25  # of lip signals

@@ -16,7 +16,8 @@ from castlist.models.inference import Network, compiled
 from castlist.models.sound import measure_sound
 from castlist.models.voice.neural_voices import NeuralVoices
 
-QUANTISED = ("face_detector", "face_embedder", "voice_embedder")
+QUANTISED = ("face_detector", "face_embedder", "voice_embedder")  # the segmenter's convolutions lose more than they save
+
 
 
 class WatchedNetwork(Network):

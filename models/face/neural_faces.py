@@ -1,9 +1,11 @@
 """The neural preset's faces: YuNet finds them and SFace describes them."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
-from castlist.models.arrays import Floats, unit
+from castlist.models.arrays import Floats, Ints, unit
 from castlist.models.face.geometry import similarity_transform
 from castlist.models.face.interface import Detection, Frame
 from castlist.models.inference import Network
@@ -26,11 +28,11 @@ class NeuralFaces:
         size = max(round(width * scale), 2), max(round(height * scale), 2)
         batch = np.zeros((1, 3, -(-size[1] // 32) * 32, -(-size[0] // 32) * 32), np.float32)
         batch[0, :, : size[1], : size[0]] = frame.colour(size).transpose(2, 0, 1)
-        boxes, landmarks, confidences = _decode(self._yunet(batch), batch.shape[3])
+        boxes, landmarks, confidences = _decode(self._yunet(batch), *batch.shape[2:])
         corners = np.column_stack([boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, 2:]])
         kept = cv2.dnn.NMSBoxes(corners.tolist(), confidences.tolist(), LEAST_CONFIDENCE, SUPPRESSED_OVERLAP)
         back = np.array([width / size[0], height / size[1]])
-        return [Detection(boxes[i] * np.tile(back, 2), landmarks[i] * back, float(confidences[i])) for i in kept]
+        return [Detection(boxes[i] * back[[0, 1, 0, 1]], landmarks[i] * back, float(confidences[i])) for i in kept]
 
     def describe(self, frame: Frame, face: Detection) -> Floats:
         # Scaling first, to about the size that SFace sees, is cheaper on large pictures and avoids aliasing.
@@ -42,15 +44,18 @@ class NeuralFaces:
         return unit(self._sface(rgb)[0][0])
 
 
-def _decode(outputs: list[Floats], width: int) -> tuple[Floats, Floats, Floats]:
+def _decode(outputs: list[Floats], height: int, width: int) -> tuple[Floats, Floats, Floats]:
     """YuNet gives class, objectness, box and landmark maps, each at three strides, relative to their cell."""
-    boxes, landmarks, confidences = [], [], []
-    for level, stride in enumerate(STRIDES):
-        face, objectness, box, points = (output[0] for output in outputs[level :: len(STRIDES)])
-        confidence = np.sqrt(np.clip(face * objectness, 0, 1))[:, 0]
-        found = np.flatnonzero(confidence >= LEAST_CONFIDENCE)
-        cells = np.column_stack(np.divmod(found, width // stride)[::-1])
-        boxes.append(np.column_stack([cells + box[found, :2], np.exp(box[found, 2:])]) * stride)
-        landmarks.append((points[found].reshape(-1, 5, 2) + cells[:, None]) * stride)
-        confidences.append(confidence[found])
-    return np.concatenate(boxes), np.concatenate(landmarks), np.concatenate(confidences)
+    face, objectness, box, points = (np.concatenate(outputs[i : i + 3], 1)[0] for i in range(0, len(outputs), 3))
+    found = np.flatnonzero(face * objectness >= LEAST_CONFIDENCE**2)
+    cells = _cells(height, width)[found]
+    corners, strides = cells[:, :2], cells[:, 2:]
+    boxes = np.hstack([corners + box[found, :2] * strides, np.exp(box[found, 2:]) * strides])
+    landmarks = corners[:, None] + (points[found] * strides).reshape(-1, 5, 2)
+    return boxes, landmarks, np.sqrt(face[found, 0] * objectness[found, 0])
+
+
+@cache
+def _cells(height: int, width: int) -> Ints:
+    """The x, y and stride of each row of YuNet's maps."""
+    return np.array([(x, y, step) for step in STRIDES for y in range(0, height, step) for x in range(0, width, step)])

@@ -1,7 +1,6 @@
 """How a mouth moves from frame to frame, as a few numbers."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -21,6 +20,8 @@ DARKEST, BRIGHTEST = 40, 30  # pixels that stand for the open mouth, and for the
 LOOK_GAIN = 8.0  # makes changes of look about as large as flow in pixels
 MOTION_FEATURES = 5 * 3 + 6
 LARGEST_SHIFT = 8.0  # crop pixels a frame
+FURTHEST = 10.0  # crop pixels from the straight line
+LEAST_CONTRAST = 4.0  # grey levels
 BATCH = 48
 LONGEST_GAP_S = 0.13  # across which two crops are still compared, as at 8 frames a second
 
@@ -28,65 +29,66 @@ Sighting = tuple[float, Detection]
 
 
 class MouthReader:
-    """Collects aligned pairs of crops from one track, and turns them into motion a batch at a time."""
+    """Collects aligned crops of one track, and turns them into motion a batch at a time."""
 
     def __init__(self) -> None:
         self._last: tuple[Frame, Floats] | None = None
-        self._spans: list[tuple[float, float]] = []  # the times of each pair of frames
-        self._crops: list[tuple[Pixels, Pixels]] = []  # of the pairs that are not yet measured
+        self._times_s: list[float] = []  # of every crop
+        self._crops: list[Pixels] = []  # those not yet measured, after the last that was
         self._motion: list[Floats] = [np.zeros((0, MOTION_FEATURES), np.float32)]
 
     def read(self, frames: Sequence[Frame], before: Sighting, after: Sighting, is_seen: bool = True) -> None:
         """Take frames that lie between two sightings of the face. If not `is_seen`, the second is only a guess."""
+        times_s = [frame.time_s for frame in frames]
         start, end = _placement(before[1]), _placement(after[1])
-        along = np.interp([frame.time_s for frame in frames], [before[0], max(after[0], before[0] + 1e-6)], [0, 1])
+        along = np.interp(times_s, [before[0], max(after[0], before[0] + 1e-6)], [0, 1])
         placements = start + along[:, None, None] * (end - start)
         if self._last is not None:
             frames, placements = [self._last[0], *frames], np.concatenate([self._last[1][None], placements])
+        if len(frames) > 1:
+            # A head does not move in a straight line between sightings, so each crop follows the nose.
+            path = np.cumsum(_nose_shifts(np.concatenate(list(map(_crop, frames, placements)))), 0)
+            path -= is_seen * np.arange(1, len(frames))[:, None] / len(path) * path[-1]
+            placements[1:, :, 2] += np.einsum("tij,tj->ti", placements[1:, :, :2], path.clip(-FURTHEST, FURTHEST))
         self._last = frames[-1], placements[-1]
-        if len(frames) < 2:
-            return
-        # A head does not move in a straight line between sightings, so follow the nose, and shift each crop after it.
-        shifts = _nose_shifts(np.concatenate([_crop(*pair) for pair in zip(frames, placements, strict=True)]))
-        path = np.cumsum(np.vstack([[0, 0], shifts]), 0)
-        path = (path - is_seen * np.linspace(0, 1, len(path))[:, None] * path[-1]).clip(-10, 10)[:-1]
-        firsts, seconds = _shifted(placements[:-1], path), _shifted(placements[1:], path + shifts)
-        for (earlier, later), first, second in zip(pairwise(frames), firsts, seconds, strict=True):
-            if later.time_s - earlier.time_s <= LONGEST_GAP_S:
-                self._spans.append((earlier.time_s, later.time_s))
-                self._crops.append((_crop(earlier, first), _crop(later, second)))
-        if len(self._crops) >= BATCH:
+        self._times_s += times_s
+        self._crops += map(_crop, frames[-len(times_s) :], placements[-len(times_s) :])
+        if len(self._crops) > BATCH:
             self._flush()
 
     def finish(self) -> tuple[Ints, Floats]:
         """Each step, and the (steps, MOTION_FEATURES) change since the step before, whatever the frame rate."""
         self._flush()
-        self._last = None
-        spans, motion = np.array(self._spans).reshape(-1, 2), np.concatenate(self._motion)
-        steps = frame_indices(merge(spans), LIP_RATE, 2**31 - 2) + 1
-        travelled = np.repeat(np.vstack([np.zeros(MOTION_FEATURES), np.cumsum(motion, 0, np.float64)]), 2, 0)[1:-1]
-        edges = np.array([steps - 1, steps]) / LIP_RATE
-        changes = [np.diff(np.interp(edges, spans.ravel(), one), axis=0)[0] for one in travelled.T if len(spans)]
-        return steps.astype(np.int32), np.array(changes, np.float16).reshape(MOTION_FEATURES, len(steps)).T
+        times_s, motion = np.array(self._times_s), np.concatenate(self._motion)
+        is_close = np.diff(times_s) <= LONGEST_GAP_S
+        if not is_close.any():
+            return np.zeros(0, np.int32), motion[:0].astype(np.float16)
+        steps = frame_indices(merge(np.column_stack([times_s[:-1], times_s[1:]])[is_close]), LIP_RATE, 2**31 - 2) + 1
+        motion[~is_close] = 0
+        place = np.interp(np.array([steps - 1, steps]) / LIP_RATE, times_s, np.arange(len(times_s)))
+        pair = np.minimum(place.astype(int), len(motion) - 1)
+        travelled = np.cumsum(motion, 0, np.float64)[pair] + (place - pair - 1)[..., None] * motion[pair]
+        return steps.astype(np.int32), (travelled[1] - travelled[0]).astype(np.float16)
 
     def _flush(self) -> None:
-        if self._crops:
-            self._motion.append(mouth_motion(*map(np.concatenate, zip(*self._crops, strict=True))))
-            self._crops = []
+        if len(self._crops) > 1:
+            self._motion.append(mouth_motion(np.concatenate(self._crops)))
+            del self._crops[:-1]
 
 
-def mouth_motion(before: Pixels, after: Pixels) -> Floats:
-    """(T, MOTION_FEATURES) for two columns of T crops: the lower face's up and down flow, and the mouth's change."""
-    first, second = (cv2.GaussianBlur(crops.astype(np.float32), (5, 5), 0.8) for crops in (before, after))
-    contrast = max(float(cv2.meanStdDev(first)[1][0, 0]), 4.0)
-    middle, change = cv2.addWeighted(first, 0.5 / contrast, second, 0.5 / contrast, 0), (second - first) / contrast
-    dx, dy = (cv2.Sobel(middle, cv2.CV_32F, x, 1 - x, ksize=1, scale=0.5) for x in (1, 0))
+def mouth_motion(column: Pixels) -> Floats:
+    """(T − 1, MOTION_FEATURES) for a column of T crops: the lower face's up and down flow, and the mouth's change."""
+    smooth = cv2.GaussianBlur(column.astype(np.float32), (5, 5), 0.8)
+    smooth /= max(float(cv2.meanStdDev(column)[1][0, 0]), LEAST_CONTRAST)
+    first, second = smooth[:-SIDE], smooth[SIDE:]
+    total, change = first + second, second - first
+    dx, dy = (cv2.Sobel(total, cv2.CV_32F, x, 1 - x, ksize=1, scale=0.25) for x in (1, 0))
     products = np.array([_cell_means(a * b) for a, b in ((dx, dx), (dx, dy), (dy, dy), (dx, change), (dy, change))])
     head_u, head_v = _flow(products[HEAD_CELLS].mean((2, 3), keepdims=True))
     xx, xy, yy, xt, yt = products[:, :, FIRST_LOWER_CELL:]
     _, down = _flow(np.array([xx, xy, yy, xt + xx * head_u + xy * head_v, yt + xy * head_u + yy * head_v]))
     folded = down[..., 3:] + down[..., 2::-1]
-    return np.column_stack([folded.reshape(len(folded), -1), (_looks(second) - _looks(first)) * LOOK_GAIN / contrast])
+    return np.column_stack([folded.reshape(len(folded), -1), np.diff(_looks(smooth), axis=0) * LOOK_GAIN])
 
 
 def _looks(crops: Pixels) -> Floats:
@@ -129,15 +131,9 @@ def _crop(frame: Frame, placement: Floats) -> Pixels:
     return cv2.warpAffine(frame.grey(), placement, (SIDE, SIDE), None, flags, cv2.BORDER_REPLICATE)
 
 
-def _shifted(placements: Floats, shifts: Floats) -> Floats:
-    moved = placements.copy()
-    moved[:, :, 2] += np.einsum("tij,tj->ti", placements[:, :, :2], shifts)
-    return moved
-
-
 def _placement(face: Detection) -> Floats:
     """The (2, 3) map from crop to frame: eyes above mouth, both on the middle column."""
-    eyes, mouth = face.landmarks[:2].mean(0), face.landmarks[3:].mean(0)
+    eyes, mouth = (face.landmarks[[0, 3]] + face.landmarks[[1, 4]]) / 2
     down = (mouth - eyes) / (MOUTH_ROW - EYE_ROW)
     right = np.array([down[1], -down[0]])
     return np.column_stack([right, down, eyes - right * (SIDE - 1) / 2 - down * EYE_ROW])

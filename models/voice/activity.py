@@ -10,11 +10,11 @@ from castlist.models.inference import Network
 from castlist.models.measurements import SAMPLE_RATE
 from castlist.models.voice.mfcc import FULL_SCALE
 
-WINDOW = 10 * SAMPLE_RATE  # the length that the network was trained on
-SHORT_WINDOW = 5 * SAMPLE_RATE  # for clips that fit in it
+# Samples. The network was trained on the longest; a clip takes the shortest that needs no more windows than that.
+WINDOWS = tuple(round(seconds * SAMPLE_RATE) for seconds in (3.75, 5, 6.25, 7.5, 8.75, 10))
 STEP = 270  # samples between the network's frames
 REACH = 991  # samples that one frame sees
-HOP_FRAMES = 560  # the most between windows, which then share half a second
+SHARED_FRAMES = 30  # the least by which windows overlap: half a second
 CROSSTALK = 0.02  # share of frames with two voices, above which a stretch is heard once more
 # The network's classes are the sets of at most two of three speakers.
 MEMBERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
@@ -28,7 +28,7 @@ def frame_edges_s(indices: Ints) -> Floats:
 def speaker_activity(network: Network, samples: Ints) -> Bools:
     """(frames, 3). Overlapping windows are put in the same speaker order, and averaged."""
     n_frames = max(len(samples) - REACH // 2, 0) // STEP
-    totals, weights = (np.zeros((n_frames + WINDOW // STEP, columns), np.float32) for columns in (3, 1))
+    totals, weights = (np.zeros((n_frames + WINDOWS[-1] // STEP, columns), np.float32) for columns in (3, 1))
     for start, speaking in _windows(network, samples):
         frames, taper = slice(start, start + len(speaking)), np.hamming(len(speaking))[:, None]
         agreement = totals[frames].T @ speaking
@@ -42,17 +42,22 @@ def speaker_activity(network: Network, samples: Ints) -> Bools:
 
 def _windows(network: Network, samples: Ints) -> Iterator[tuple[int, Floats]]:
     """Each window's first frame and (frames, 3) probabilities. One pass serves, but for people who talk at once."""
-    length = SHORT_WINDOW if len(samples) <= SHORT_WINDOW else WINDOW
-    last_start = max(-(-(len(samples) - length) // STEP), 0)
+    length = min(WINDOWS, key=lambda length: len(_starts(len(samples), length)))
     earlier: tuple[int, bool] | None = None
-    for start in np.linspace(0, last_start, -(-last_start // HOP_FRAMES) + 1).astype(int).tolist():
+    for start in _starts(len(samples), length):
         speaking = _speaking(network, samples[start * STEP :], length)
         is_crowded = bool((speaking.sum(1) > 1.5).mean() > CROSSTALK)
-        if earlier and (is_crowded or earlier[1]) and start - earlier[0] > HOP_FRAMES / 2:
+        if earlier and (is_crowded or earlier[1]) and start - earlier[0] > length / STEP / 2:
             between = (earlier[0] + start) // 2
             yield between, _speaking(network, samples[between * STEP :], length)
         yield start, speaking
         earlier = start, is_crowded
+
+
+def _starts(n_samples: int, length: int) -> list[int]:
+    last = max(-(-(n_samples - length) // STEP), 0)
+    starts: list[int] = np.linspace(0, last, -(-last // (length // STEP - SHARED_FRAMES)) + 1).astype(int).tolist()
+    return starts
 
 
 def _speaking(network: Network, samples: Ints, length: int) -> Floats:
