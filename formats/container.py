@@ -87,8 +87,9 @@ def picture_stream(container: InputContainer) -> Any:
             limit = f"{MOST_PIXELS // 10**6} million pixels"
             raise BadMediaError(f"Its picture, {codec.width}×{codec.height}, has more than {limit}. Scale it down.")
         codec.thread_count = 1
-        # Frames that no other is predicted from can go unfiltered without the error spreading.
-        codec.options = {"skip_loop_filter": "noref", "max_pixels": str(MOST_PIXELS)}
+        # B-frames can go unfiltered, since the error ends at the next P-frame. Later codecs may have no P-frames.
+        unfiltered = "bidir" if codec.name == "h264" else "noref"
+        codec.options = {"skip_loop_filter": unfiltered, "max_pixels": str(MOST_PIXELS)}
     return stream
 
 

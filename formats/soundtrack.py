@@ -18,6 +18,7 @@ class Soundtrack:
     def __init__(self) -> None:
         self._samples = bytearray()
         self._resampler: av.AudioResampler | None = None
+        self._waiting = av.AudioFifo()  # one call for a second costs half as much as a call for each frame
         self._shape: tuple[str, str, int] | None = None
         self._expected_s = 0.0
 
@@ -37,7 +38,9 @@ class Soundtrack:
             self._shape, self._expected_s = shape, time_s
         self._expected_s += length_s
         frame.pts = None
-        self._keep(self._resampler.resample(frame))
+        self._waiting.write(frame)
+        if self._waiting.samples >= frame.sample_rate:
+            self._keep(self._resampler.resample(self._waiting.read()))
 
     def finish(self) -> Ints:
         self._drain()
@@ -45,7 +48,9 @@ class Soundtrack:
 
     def _drain(self) -> None:
         resampler, self._resampler = self._resampler, None
+        rest, self._waiting = self._waiting.read(), av.AudioFifo()
         if resampler is not None:
+            self._keep(resampler.resample(rest) if rest else [])
             self._keep(resampler.resample(None))
 
     def _keep(self, blocks: list[av.AudioFrame]) -> None:

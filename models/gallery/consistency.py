@@ -13,7 +13,7 @@ from castlist.models.gallery.candidates import LEAST_SOURCES, Candidates, Source
 CHANCE = 0.01  # the most probability that the face would be this common in the name's sources without the name
 LEAST_SHARE = 0.3  # of the name's sources that show the face, unless there are many
 MANY_SOURCES, LEAST_SHARE_OF_MANY = 10, 0.05
-LEAST_NAMED, LEAST_SOURCES_IF_SELDOM_NAMED = 0.3, 6  # a face mostly seen without the name needs more support
+LEAST_NAMED, ENOUGH_IF_SELDOM_NAMED = 0.3, 6  # the less often a face comes with the name, the more sources it needs
 FIXTURE_SHARE, FIXTURE_NAMED = 0.8, 0.5  # a listed host is in nearly all of their name's sources, and usually named
 CLEAR_LEAD = 1.3  # times the evidence of any rival for the same name or the same face
 
@@ -86,7 +86,8 @@ def evidence(candidates: Candidates, tally: CorpusTally, allow_fixtures: bool) -
         (bdtrc(support - 1, named.astype(int), anyway) <= CHANCE)
         & (share >= np.where(support >= MANY_SOURCES, LEAST_SHARE_OF_MANY, LEAST_SHARE))
         & (share >= CLEAR_LEAD * anyway)
-        & (support >= np.where(named_share >= LEAST_NAMED, LEAST_SOURCES, LEAST_SOURCES_IF_SELDOM_NAMED))
+        & (support >= LEAST_SOURCES)
+        & ((support * named_share >= LEAST_SOURCES * LEAST_NAMED) | (support >= ENOUGH_IF_SELDOM_NAMED))
     )
     ratio = named * (rel_entr(share, anyway) + rel_entr(1 - share, 1 - anyway))
     fixture = allow_fixtures & (support >= LEAST_SOURCES) & (share >= FIXTURE_SHARE) & (named_share >= FIXTURE_NAMED)

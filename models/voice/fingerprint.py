@@ -1,5 +1,6 @@
 """A fingerprint of the speech that survives re-encoding, trimming and a change of volume."""
 
+import cv2
 import numpy as np
 from scipy.ndimage import maximum_filter
 
@@ -20,9 +21,8 @@ def spectral_peaks(power: Floats) -> Ints:
     """(P, 2) frame and bin of each landmark, in order of time."""
     band = power[:, BINS]
     loudest = maximum_filter(band.max(1), FRAME_RATE)[:, None]
-    return np.argwhere(
-        (band == maximum_filter(band, NEIGHBOURHOOD)) & (band > np.maximum(LOUDNESS_RANGE * loudest, 1e-5))
-    )
+    is_highest = band == cv2.dilate(band, np.ones(NEIGHBOURHOOD, np.uint8))
+    return np.argwhere(is_highest & (band > np.maximum(LOUDNESS_RANGE * loudest, 1e-5)))
 
 
 def fingerprint(peaks: Ints, speech: Spans) -> Fingerprint:

@@ -3,6 +3,7 @@
 Speech glides and music holds. None of the features depends on the recording's level.
 """
 
+import cv2
 import numpy as np
 from scipy.fft import dct
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d, uniform_filter1d
@@ -37,7 +38,8 @@ def speech_features(samples: Ints, mfcc: Floats) -> Floats:
 
 def _levels(power: Floats) -> Floats:
     """Each band above its background, and its share that is no held note against the loudest moment nearby."""
-    held = maximum_filter1d(minimum_filter1d(uniform_filter1d(power, 3, 1), HELD_STEPS, 0), HELD_STEPS, 0)
+    widened = cv2.filter2D(power, -1, np.full((1, 3), 1 / 3), borderType=cv2.BORDER_REFLECT)
+    held = cv2.morphologyEx(widened, cv2.MORPH_OPEN, np.ones((HELD_STEPS, 1), np.uint8))
     whole_db, moving_db = (
         10 * np.log10(np.add.reduceat(np.maximum(part, POWER_FLOOR), BAND_BINS, 1))
         for part in (power, power - 2 * held)
