@@ -11,7 +11,8 @@ import pytest
 from castlist.formats.analyser import AnalyserError, AnalyserPool
 from castlist.models.settings import Analysis
 from support.jobs import wait_until
-from support.media import CLIP, SHARED, needs_models
+from support.media import CLIP, SHARED
+from support.neural import needs_models
 
 SOUND = Analysis(None, "paper")
 

@@ -12,7 +12,7 @@ from pyannote.metrics.diarization import DiarizationErrorRate
 from castlist.formats.media import decode
 from castlist.models.face.neural_faces import NeuralFaces
 from castlist.models.inference import Network
-from castlist.models.voice.activity import SHORT_WINDOW, WINDOW
+from castlist.models.voice.activity import WINDOWS
 from castlist.models.voice.clustering import cluster_by_vector
 from castlist.models.voice.mfcc import Cepstrum
 from castlist.models.voice.neural_voices import EMBEDDED_FRAMES, NeuralVoices
@@ -25,8 +25,7 @@ from support.neural import model_path, shared_data
     ("role", "shape"),
     [
         ("voice_embedder", (1, EMBEDDED_FRAMES, 80)),
-        ("speech_segmenter", (1, 1, WINDOW)),
-        ("speech_segmenter", (1, 1, SHORT_WINDOW)),
+        *(("speech_segmenter", (1, 1, length)) for length in WINDOWS),
     ],
 )
 def test_openvino_agrees_with_onnx_runtime_at_every_shape_that_is_used(role, shape):
@@ -49,9 +48,10 @@ def test_detections_are_opencvs():
         assert face.landmarks.ravel() * 180 / frame.size[1] == pytest.approx(row[4:14], abs=1)
 
 
-def test_meetings_are_diarized_within_the_documented_error():
+@pytest.mark.parametrize("precision", ["f32", "int8"])
+def test_meetings_are_diarized_within_the_documented_error(precision):
     corpus, metric = shared_data("meetings"), DiarizationErrorRate(collar=0.5)
-    voices = NeuralVoices(*(Network(model_path(role), "f32") for role in ("speech_segmenter", "voice_embedder")))
+    voices = NeuralVoices(*(Network(model_path(role), precision) for role in ("speech_segmenter", "voice_embedder")))
     truth = list(csv.DictReader((corpus / "truth/intervals.csv").read_text().splitlines()))
     for path in sorted((corpus / "videos").iterdir()):
         reference, said = Annotation(), Annotation()
@@ -64,4 +64,4 @@ def test_meetings_are_diarized_within_the_documented_error():
             for turn in speaker.turns:
                 said[Segment(*turn), index] = index
         metric(reference, said, uem=Timeline([Segment(0, 30)]))
-    assert abs(metric) < 0.3
+    assert abs(metric) < 0.24

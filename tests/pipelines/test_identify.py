@@ -11,7 +11,8 @@ from castlist.models.learning import Learning
 from castlist.pipelines.cli import main
 from castlist.pipelines.identify import Identification, identify
 from castlist.pipelines.options import Options
-from support.media import SHARED, needs_models
+from support.media import SHARED
+from support.neural import needs_models
 from support.speakers import write_speakers
 from synthetic.cast import STARS
 

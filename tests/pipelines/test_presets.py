@@ -7,8 +7,11 @@ import sys
 import pytest
 
 from castlist.formats import hub
+from castlist.pipelines import presets
+from castlist.pipelines.options import Options
 from support.jobs import run_json
 from support.media import CORPUS
+from support.neural import MODELS_DIR, needs_models
 
 CLIP = CORPUS / "videos/slideshow-a.mp4"
 
@@ -35,6 +38,22 @@ def test_a_preset_that_was_asked_for_is_never_swapped(offline, tmp_path):
     done = offline("analyse", CLIP, "--output", tmp_path / "out", "--faces", "neural")
     assert done.returncode == 1
     assert "castlist models --prefetch" in done.stderr
+
+
+@needs_models
+@pytest.mark.parametrize(
+    ("machine", "is_local", "earlier", "expected"),
+    [
+        ("x86_64", True, {}, "int8"),
+        ("arm64", True, {}, "f32"),
+        ("x86_64", False, {}, "f32"),
+        ("x86_64", True, {"voices": "neural", "precision": "f32"}, "f32"),
+    ],
+)
+def test_int8_is_for_new_local_jobs_on_x86(monkeypatch, machine, is_local, earlier, expected):
+    monkeypatch.setattr("platform.machine", lambda: machine)
+    analysis, _ = presets.choose(Options(models_dir=MODELS_DIR), earlier, is_local, sound_only=False)
+    assert analysis.precision == expected
 
 
 def test_models_says_what_is_present(offline, tmp_path):

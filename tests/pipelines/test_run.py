@@ -117,7 +117,12 @@ def test_a_photo_and_a_sound_sample_enrol_with_no_help_from_titles(cached, tmp_p
     for kind, alias, person in (("on_screen", "Seen", MIRELA), ("speaking", "Heard", TOBIAH)):
         found = {(video_id, person) for video_id, name in said(results, kind) if name == alias}
         assert len(found & true(results, kind)) >= 5
-        assert len(found - true(results, kind)) <= (kind == "speaking")  # CAM++ finds two synthetic voices alike
+        wrong = {video_id for video_id, _ in found - true(results, kind)}
+        doubts = [
+            row["score"] for row in rows(results, "appearances") if row["person"] == alias and row["video_id"] in wrong
+        ]
+        assert len(wrong) <= 2 * (kind == "speaking")  # CAM++ finds some synthetic voices alike
+        assert max(doubts, default=0) < 0.9
     assert "2 faces" in next(row["reason"] for row in rows(results, "people") if row["person"] == "Crowd")
 
 

@@ -13,7 +13,6 @@ CLIP = CORPUS / "videos/interview-a1.mp4"  # two shots and four turns
 
 needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs the ffmpeg program")
 needs_shared = pytest.mark.skipif(not (SHARED / "data").is_dir(), reason="needs the test data in ../shared")
-needs_models = pytest.mark.skipif(not (SHARED / "models").is_dir(), reason="needs the models in ../shared")
 
 
 def ffmpeg(*arguments):

@@ -9,6 +9,7 @@ from castlist.formats import hub
 from support.media import SHARED
 
 MODELS_DIR = str(SHARED / "models")
+NO_MODELS = "needs the neural models: run `castlist models --prefetch`"
 
 
 @cache
@@ -26,9 +27,12 @@ def has_models():
     return _files() is not None
 
 
+needs_models = pytest.mark.skipif(not has_models(), reason=NO_MODELS)
+
+
 def model_path(role):
     if not has_models():
-        pytest.skip("needs the neural models: run `castlist models --prefetch`")
+        pytest.skip(NO_MODELS)
     return _files()[role]
 
 
