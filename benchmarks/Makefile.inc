@@ -1,8 +1,10 @@
-# Included by the Makefile at the root. FOOTAGE is real video with speech, and CORPUS a corpus with its truth.
+# Included by the Makefile at the root. FOOTAGE is real video with speech, CORPUS a corpus with its truth, and
+# SPEAKERS a folder in VoxCeleb's layout.
 PEERS ?= build/peers
 KALDI ?= build/kaldi
-FOOTAGE ?= ../shared/data/drama/probes ../shared/data/wild
+FOOTAGE ?= ../shared/data/drama/videos ../shared/data/wild
 CORPUS ?= ../shared/data/talkshow
+SPEAKERS ?= ../shared/data/speakers
 MODELS ?= ../shared/models
 BENCH ?= build/bench
 
@@ -19,4 +21,4 @@ $(KALDI)/bin/gmm-global-acc-stats:
 bench: $(VENV)/installed $(PEERS)/bin/python $(KALDI)/bin/gmm-global-acc-stats
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 \
 		$(BIN)/python benchmarks/side_by_side $(ONLY) --scratch $(BENCH) --footage $(FOOTAGE) --corpus $(CORPUS) \
-		--models-dir $(MODELS) --peers $(PEERS) --kaldi $(KALDI)
+		--speakers $(SPEAKERS) --models-dir $(MODELS) --peers $(PEERS) --kaldi $(KALDI)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import subprocess
 import sys
 from argparse import Namespace
@@ -9,91 +10,90 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-import av
+from footage import groups, seconds
 from pyannote.core import Annotation, Segment, Timeline
 from pyannote.metrics.diarization import DiarizationErrorRate
-from timing import command
 
-from castlist.models.inference import fastest_precision
+from castlist.models.engine import core
 
-SHORT_CLIPS, SOUND_FILES = 12, 25
+SOUND_FILES = 25
+ROUNDS = 2  # of which each file's best counts, so that no contestant pays for compiling at a new size
+
+
+class Contestant:
+    def __init__(self, args: Namespace, name: str, warm_up: Path) -> None:
+        python = args.peers / "bin/python" if name.startswith("peers") else sys.executable
+        self.name, last_core = name, max(os.sched_getaffinity(0))
+        self._process = subprocess.Popen(
+            [python, Path(__file__).with_name("contestant.py"), name, args.models_dir],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: os.sched_setaffinity(0, [last_core]),
+        )
+        self._start_up_s = self.run(warm_up)["cpu_s"] - self.run(warm_up)["cpu_s"]
+
+    def run(self, path: Path) -> dict[str, Any]:
+        print(path, file=self._process.stdin, flush=True)
+        self._last: dict[str, Any] = json.loads(next(line for line in self._process.stdout if line.startswith("{")))
+        return self._last
+
+    def finish(self) -> None:
+        self._process.communicate()
+        print(f"{self.name}: start-up {self._start_up_s:.1f} s, peak memory {self._last['peak_mb']:.0f} MB", flush=True)
 
 
 def compare(args: Namespace) -> None:
-    groups, ours = _groups(args), [f"castlist {precision}" for precision in dict.fromkeys([fastest_precision(), "f32"])]
-    warm_up = next(iter(groups.values()))[0]
-    small = {name: paths for name, paths in groups.items() if name.startswith("360p")}
-    results = {
-        name: _contest(args, name, warm_up, small if "Senko" in name else groups)
-        for name in ("decoding", *ours, "castlist paper", "Senko and OpenCV")
-    }
-    for group, paths in groups.items():
-        seconds = sum(map(_seconds, paths))
-        spent = {
-            name: sum(result["cpu_s"][str(path)] for path in paths)
-            for name, result in results.items()
-            if str(paths[0]) in result["cpu_s"]
-        }
-        print(f"{group}: {len(paths)} files, {seconds:.0f} s")
+    has_bf16 = "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    precisions = ["int8", "f32", *["bf16"] * has_bf16]
+    _compare_footage(args, precisions)
+    _compare_sound(args, precisions)
+
+
+def _compare_footage(args: Namespace, precisions: list[str]) -> None:
+    footage = groups(args.footage, args.scratch)
+    warm_up = next(iter(footage.values()))[0]
+    everyone = [Contestant(args, name, warm_up) for name in ("decoding", *precisions, "paper", "peers")]
+    for group, paths in footage.items():
+        spent, _ = _race(everyone if "360p" in group else everyone[:-1], paths)
+        total_s = sum(map(seconds, paths))
+        print(f"{group}: {len(paths)} files, {total_s:.0f} s")
         for name, cpu_s in spent.items():
-            lead = (
-                f", {spent['Senko and OpenCV'] / cpu_s:.1f}x as fast as the peers"
-                if name in ours and group in small
-                else ""
-            )
-            print(
-                f"  {name:<18}{seconds / cpu_s:6.1f}x real time, {cpu_s / spent['decoding']:5.2f}x decoding{lead}",
-                flush=True,
-            )
-    _compare_sound(args, ours)
+            lead = f", {spent['peers'] / cpu_s:4.1f}x the peers" if "peers" in spent and name in precisions else ""
+            print(f"  {name:<9}{total_s / cpu_s:6.1f}x real time, {cpu_s / spent['decoding']:5.2f}x decoding{lead}")
+    for contestant in everyone:
+        contestant.finish()
 
 
-def _compare_sound(args: Namespace, ours: list[str]) -> None:
+def _compare_sound(args: Namespace, precisions: list[str]) -> None:
     paths = sorted(args.corpus.glob("probes/*.mp4"))[:SOUND_FILES]
-    truth = list(csv.DictReader((args.corpus / "truth/intervals.csv").read_text(encoding="utf-8").splitlines()))
-    seconds, peer_s = sum(map(_seconds, paths)), 0.0
-    print(f"Sound only: {len(paths)} probes, {seconds:.0f} s")
-    for name in ("Senko", *ours):
-        result = _contest(args, f"{name}, sound", paths[0], {"": paths})
-        cpu_s, metric = sum(result["cpu_s"].values()), DiarizationErrorRate(collar=0.5)
+    truth = defaultdict(list)
+    for row in csv.DictReader((args.corpus / "truth/intervals.csv").read_text(encoding="utf-8").splitlines()):
+        if row["kind"] == "speaking":
+            truth[row["video_id"]].append((row["person"], float(row["start_s"]), float(row["end_s"])))
+    everyone = [Contestant(args, f"{name}, sound", paths[0]) for name in (*precisions, "peers")]
+    (spent, turns), total_s = _race(everyone, paths), sum(map(seconds, paths))
+    print(f"Sound only: {len(paths)} probes, {total_s:.0f} s")
+    for name, cpu_s in spent.items():
+        metric = DiarizationErrorRate(collar=0.5)
         for path in paths:
-            rows = (row for row in truth if (row["video_id"], row["kind"]) == (path.stem, "speaking"))
-            reference = _annotation([(row["person"], float(row["start_s"]), float(row["end_s"])) for row in rows])
-            metric(reference, _annotation(result["turns"][str(path)]), uem=Timeline([Segment(0, _seconds(path))]))
-        peer_s = peer_s or cpu_s
-        print(
-            f"  {name:<18}{seconds / cpu_s:6.1f}x real time, {peer_s / cpu_s:.2f}x Senko, DER {abs(metric):.1%}",
-            flush=True,
-        )
+            whole = Timeline([Segment(0, seconds(path))])
+            metric(_annotation(truth[path.stem]), _annotation(turns[name, path]), uem=whole)
+        lead = spent["peers, sound"] / cpu_s
+        print(f"  {name:<14}{total_s / cpu_s:6.1f}x real time, {lead:.2f}x Senko, DER {abs(metric):.1%}")
+    for contestant in everyone:
+        contestant.finish()
 
 
-def _contest(args: Namespace, name: str, warm_up: Path, groups: dict[str, list[Path]]) -> dict[str, Any]:
-    python = args.peers / "bin/python" if "Senko" in name else sys.executable
-    paths = [path for group in groups.values() for path in group]
-    spent = command(python, Path(__file__).with_name("contestant.py"), name, args.models_dir, warm_up, *paths)
-    result: dict[str, Any] = json.loads(spent.output.splitlines()[-1])
-    print(f"  ({name}: start-up {result['start_up_s']:.1f} s, peak memory {spent.peak_mb:.0f} MB)", flush=True)
-    return result
-
-
-def _groups(args: Namespace) -> dict[str, list[Path]]:
-    """The files by height, and the first folder's joined into one long one."""
-    by_height = defaultdict(list)
-    for path in (path for folder in args.footage for path in sorted(folder.glob("*.mp4"))):
-        with av.open(path) as container:
-            by_height[container.streams.video[0].codec_context.height].append(path)
-    joined, listing = args.scratch / "joined.mp4", args.scratch / "joined.txt"
-    listing.write_text("".join(f"file '{path.resolve()}'\n" for path in sorted(args.footage[0].glob("*.mp4"))))
-    subprocess.run(
-        ["ffmpeg", "-v", "error", "-y", "-f", "concat", "-safe", "0", "-i", listing, "-c", "copy", joined], check=True
-    )
-    groups = {f"{height}p clips": paths[-SHORT_CLIPS:] for height, paths in sorted(by_height.items())}
-    return groups | {"360p joined": [joined]}
-
-
-def _seconds(path: Path) -> float:
-    with av.open(path) as container:
-        return container.duration / av.time_base
+def _race(contestants: list[Contestant], paths: list[Path]) -> tuple[dict[str, float], dict[tuple[str, Path], Any]]:
+    """Each one's processor time, and its turns. They alternate, so that a slow spell of the machine falls on all."""
+    spent, turns = dict.fromkeys((one.name for one in contestants), 0.0), {}
+    for path in paths:
+        rounds = [{one.name: one.run(path) for one in contestants} for _ in range(ROUNDS)]
+        for name in spent:
+            spent[name] += min(results[name]["cpu_s"] for results in rounds)
+            turns[name, path] = rounds[0][name]["turns"]
+    return spent, turns
 
 
 def _annotation(turns: list[Any]) -> Annotation:

@@ -1,12 +1,10 @@
 """Whole commands, as a user types them."""
 
-import shutil
 import subprocess
 import sys
 from argparse import Namespace
-from pathlib import Path
 
-from timing import Spent, castlist, command
+from timing import castlist, command, fresh
 from voices import run_corpus
 
 LOAD_MODELS = """
@@ -17,7 +15,6 @@ shapes = (1, 3, 192, 320), (1, 3, 112, 112), (1, 1, 160000), (1, 200, 80)
 for model, shape in zip(hub.MODELS, shapes):
     Network(hub.fetch(model, sys.argv[1]).uri, fastest_precision())(numpy.zeros(shape, "f"))
 """
-EXAMPLE = Path(__file__).parents[2] / "examples/corpus"
 
 
 def compare(args: Namespace) -> None:
@@ -30,42 +27,13 @@ def compare(args: Namespace) -> None:
         ["ffmpeg", "-v", "error", "-y", "-stream_loop", "9", "-i", clips[0], "-t", "10", "-c", "copy", clip], check=True
     )
     floor = min(command(sys.executable, "-c", LOAD_MODELS, args.models_dir).cpu_s for _ in range(2))
-    tag = min(_fresh(args, "tag", clip, "--model", args.scratch / "run", *models).cpu_s for _ in range(2))
+    tag = min(fresh(args.scratch, "tag", clip, "--model", args.scratch / "run", *models).cpu_s for _ in range(2))
     print(
         f"tag on a 10 s clip: {tag:.1f} s, {tag / floor:.2f}x importing Beam and loading the models ({floor:.1f} s)",
         flush=True,
     )
     mixed = [*args.footage, *sorted(args.corpus.glob("probes/*.mp4"))[:40]]
-    one, two = (_fresh(args, "analyse", *mixed, *models, "--workers", n, cores=n).wall_s for n in (1, 2))
+    one, two = (fresh(args.scratch, "analyse", *mixed, *models, "--workers", n, cores=n).wall_s for n in (1, 2))
     print(
         f"2 workers against 1, by the clock with start-up: {one / two:.2f}x ({one:.0f} s and {two:.0f} s)", flush=True
     )
-
-
-def scaling(args: Namespace) -> None:
-    """Every command on a tenth of the example and on all of it, under both presets."""
-    videos = sorted(EXAMPLE.glob("videos/*.mp4"))
-    for preset in ("neural", "paper"):
-        flags = ["--preset", preset, "--models-dir", args.models_dir, "--workers", 1]
-        times: dict[str, list[float]] = {}
-        for inputs in (videos[::10][:5], videos[:50]):
-            run = args.scratch / "scaling"
-            shutil.rmtree(run, ignore_errors=True)
-            spent = {
-                "run": castlist("run", *inputs, "--people", EXAMPLE / "people.csv", *flags, "--output", run),
-                "analyse": _fresh(args, "analyse", *inputs, *flags),
-                "tag, entries reused": _fresh(args, "tag", *inputs, "--model", run, *flags),
-                "query": castlist("query", run, "SELECT person, sum(end_s - start_s) FROM appearances GROUP BY 1"),
-                "report": castlist("report", run),
-                "export": castlist("export", run, "--format", "rttm"),
-            }
-            for name, one in spent.items():
-                times.setdefault(name, []).append(one.cpu_s)
-        for name, (small, large) in times.items():
-            print(f"{preset}, {name}: {small:.1f} s for 5 videos, {large:.1f} s for 50", flush=True)
-
-
-def _fresh(args: Namespace, *words: object, cores: int = 1) -> Spent:
-    output = args.scratch / "fresh"
-    shutil.rmtree(output, ignore_errors=True)
-    return castlist(*words, "--output", output, cores=cores)

@@ -1,9 +1,10 @@
-"""Time one contestant on some files, in its own environment. usage: contestant.py NAME MODELS_DIR FILE...
+"""One contestant, in its own environment. usage: contestant.py NAME MODELS_DIR
 
-Prints JSON: the processor time of start-up, with one pass over the first file, then each other file's time and turns.
+It answers each path on standard input with a line of JSON: processor time, peak memory, and who speaks when.
 """
 
 import json
+import resource
 import sys
 import time
 from collections.abc import Callable
@@ -18,7 +19,7 @@ Turns = list[tuple[str, float, float]]
 PEER_FPS = 5
 
 
-def decoding(_: Path) -> Callable[[str], Turns]:
+def decoding() -> Callable[[str], Turns]:
     def run(path: str) -> Turns:
         with av.open(path) as container:
             container.streams.video[0].codec_context.thread_count = 1
@@ -29,7 +30,7 @@ def decoding(_: Path) -> Callable[[str], Turns]:
     return run
 
 
-def castlist(models_dir: Path, precision: Any, faces: Any, voices: Any = "neural") -> Callable[[str], Turns]:
+def castlist(models_dir: Path, variant: Any, with_faces: bool) -> Callable[[str], Turns]:
     from castlist.formats import hub
     from castlist.formats.measure import measure
     from castlist.models.face.clustering import cluster_faces
@@ -42,12 +43,11 @@ def castlist(models_dir: Path, precision: Any, faces: Any, voices: Any = "neural
     from castlist.models.voice.clustering import cluster_by_vector
     from castlist.models.voice.speakers import speakers_from
 
-    is_neural = voices == "neural"
+    is_neural = variant != "paper"
     models = tuple(hub.fetch(model, str(models_dir)) for model in hub.MODELS if is_neural)
-    analysis, space = (
-        Analysis(faces, voices, precision, models=models),
-        (fit_neural_space if is_neural else fit_paper_space)([]),
-    )
+    preset, precision = ("neural", variant) if is_neural else ("paper", "f32")
+    analysis = Analysis(preset if with_faces else None, preset, precision, models=models)
+    space = (fit_neural_space if is_neural else fit_paper_space)([])
 
     def run(path: str) -> Turns:
         with Path(path).open("rb") as file:
@@ -91,28 +91,22 @@ def senko(models_dir: Path, with_faces: bool) -> Callable[[str], Turns]:
     return run
 
 
-CONTESTANTS: dict[str, Callable[[Path], Callable[[str], Turns]]] = {
-    "decoding": decoding,
-    "castlist f32": lambda models: castlist(models, "f32", "neural"),
-    "castlist bf16": lambda models: castlist(models, "bf16", "neural"),
-    "castlist paper": lambda models: castlist(models, "f32", "paper", "paper"),
-    "castlist f32, sound": lambda models: castlist(models, "f32", None),
-    "castlist bf16, sound": lambda models: castlist(models, "bf16", None),
-    "Senko and OpenCV": lambda models: senko(models, with_faces=True),
-    "Senko, sound": lambda models: senko(models, with_faces=False),
-}
-
-
-def main(name: str, models_dir: str, warm_up: str, *paths: str) -> None:
+def main(name: str, models_dir: str) -> None:
+    """`name` is `decoding`, `peers`, `paper` or a precision, and may end in `, sound`."""
     cv2.setNumThreads(1)
-    run = CONTESTANTS[name](Path(models_dir))
-    run(warm_up)
-    result: dict[str, Any] = {"start_up_s": time.process_time(), "cpu_s": {}, "turns": {}}
-    for path in paths:
-        started = time.process_time()
-        result["turns"][path] = run(path)
-        result["cpu_s"][path] = time.process_time() - started
-    print(json.dumps(result))
+    variant, with_faces = name.removesuffix(", sound"), not name.endswith(", sound")
+    if variant == "decoding":
+        run = decoding()
+    elif variant == "peers":
+        run = senko(Path(models_dir), with_faces)
+    else:
+        run = castlist(Path(models_dir), variant, with_faces)
+    earlier_s = 0.0
+    for line in sys.stdin:
+        turns = run(line.rstrip("\n"))
+        peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        print(json.dumps({"cpu_s": time.process_time() - earlier_s, "peak_mb": peak_mb, "turns": turns}), flush=True)
+        earlier_s = time.process_time()
 
 
 if __name__ == "__main__":

@@ -1,12 +1,14 @@
 """Processor time, of a function or of a whole command."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
@@ -48,3 +50,9 @@ def command(*words: object, cores: int = 1) -> Spent:
 
 def castlist(*words: object, cores: int = 1) -> Spent:
     return command(sys.executable, "-m", "castlist", *words, cores=cores)
+
+
+def fresh(scratch: Path, *words: object, cores: int = 1) -> Spent:
+    """A castlist job into an empty output, so with no work entries."""
+    shutil.rmtree(scratch / "fresh", ignore_errors=True)
+    return castlist(*words, "--output", scratch / "fresh", cores=cores)
