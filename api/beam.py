@@ -8,8 +8,9 @@ from castlist.pipelines import presets
 from castlist.pipelines.local_runner import LocalRunner
 from castlist.pipelines.options import Options
 from castlist.transforms.analyse import AnalyseVideo
+from castlist.transforms.calibrate import CalibrateFaces
 from castlist.transforms.listing import ListVideos
-from castlist.transforms.scenes import CalibrateFaces, DescribeScenes
+from castlist.transforms.scenes import DescribeScenes
 
 __all__ = [
     "AnalyseVideo",

@@ -9,6 +9,7 @@ from typing import IO
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from castlist.formats.printable import printable
 from castlist.formats.safe_csv import guarded, guarded_sql
 from castlist.formats.views import BATCH_ROWS
 
@@ -82,13 +83,6 @@ def _as_text(column: str, kind: str) -> str:
     if kind == "blob":
         return f"coalesce('<' || octet_length({column}) || ' bytes>', '')"
     return f"coalesce({f'round({column}, 6)' if kind in _REALS else column}::VARCHAR, '')"
-
-
-def printable(text: str) -> str:
-    """A title must not be able to move the cursor or to colour the terminal."""
-    if text.isprintable():
-        return text
-    return "".join(ascii(letter)[1:-1] if unicodedata.category(letter) == "Cc" else letter for letter in text)
 
 
 def _width(text: str) -> int:

@@ -18,6 +18,7 @@ from google.cloud.storage import Blob, Client
 from google.cloud.storage.exceptions import DataCorruption, InvalidResponse
 from google.cloud.storage.retry import DEFAULT_RETRY
 
+from castlist.formats.ranges import RangeReader
 from castlist.models.errors import CastlistError
 
 SCHEME = "gs://"
@@ -67,53 +68,29 @@ def delete(uri: str) -> None:
         _blob(uri).delete(retry=DEFAULT_RETRY)
 
 
-class _Object(io.RawIOBase):
-    """One generation of an object, read by ranges. Small reads share blocks, since zip and tar readers hop about."""
+class _Object(RangeReader):
+    """One generation of an object. Small reads share blocks, since zip and tar readers hop about."""
 
     def __init__(self, uri: str) -> None:
-        self._uri, self._blob, self._position = uri, _loaded(uri), 0
-        self._block = lru_cache(KEPT_BLOCKS)(lambda number: self._fetch(number * BLOCK_BYTES, BLOCK_BYTES))
+        self._block = lru_cache(KEPT_BLOCKS)(lambda number: self._download(number * BLOCK_BYTES, BLOCK_BYTES))
+        self._blob = _loaded(uri)
+        super().__init__(uri, self._blob.size)
 
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        position: int = offset + (0, self._position, self._blob.size)[whence]
-        if position < 0:
-            raise OSError(errno.EINVAL, os.strerror(errno.EINVAL), self._uri)
-        self._position = position
-        return position
-
-    def readinto(self, buffer: Any) -> int:
-        if len(buffer) > BLOCK_BYTES:
-            data = self._fetch(self._position, len(buffer))
-        else:
-            number, start = divmod(self._position, BLOCK_BYTES)
-            data = self._block(number)[start : start + len(buffer)]
-        buffer[: len(data)] = data
-        self._position += len(data)
-        return len(data)
-
-    def readall(self) -> bytes:
-        data = self._fetch(self._position, self._blob.size)
-        self._position += len(data)
-        return data
+    def fetch(self, start: int, count: int) -> bytes:
+        if count > BLOCK_BYTES:
+            return self._download(start, count)
+        number, start = divmod(start, BLOCK_BYTES)
+        return self._block(number)[start : start + count]
 
     def close(self) -> None:
-        if hasattr(self, "_block"):
-            self._block.cache_clear()
+        self._block.cache_clear()
         super().close()
 
-    def _fetch(self, start: int, count: int) -> bytes:
-        end = min(start + count, self._blob.size)
-        if start >= end:
-            return b""
+    def _download(self, start: int, count: int) -> bytes:
+        last = min(start + count, self.size) - 1
         pinned = Blob(self._blob.name, self._blob.bucket, generation=self._blob.generation)
-        with _system_errors(self._uri):
-            return bytes(pinned.download_as_bytes(start=start, end=end - 1, raw_download=True, checksum=None))
+        with _system_errors(self.uri):
+            return bytes(pinned.download_as_bytes(start=start, end=last, raw_download=True, checksum=None))
 
 
 def _split(uri: str) -> tuple[str, str]:

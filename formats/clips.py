@@ -9,6 +9,7 @@ import numpy as np
 
 from castlist.formats import listing, storage
 from castlist.formats.entries import read_part
+from castlist.formats.finding import find
 from castlist.formats.metadata import text
 from castlist.formats.speech import LEAST_SPEECH_S, Speech
 from castlist.models import timeline
@@ -28,7 +29,7 @@ def clip_names(folder: str) -> list[str]:
     if storage.exists(folder):
         raise CastlistError(f"{folder} is a file. Give the folder that holds the clips.")
     listing.check_inputs([folder])
-    return sorted(found.relative for found in listing.find(folder))
+    return sorted(found.relative for found in find(folder))
 
 
 def listed_clips(folder: str, names: Sequence[str], id_prefix: str = "") -> list[Listed]:

@@ -1,12 +1,9 @@
 """The corrections file."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable
 
-from castlist.formats import storage
-from castlist.formats.safe_csv import guarded, unguarded
+from castlist.formats.safe_csv import unguarded, write_sheet
 from castlist.formats.sheets import Line, column_key, read_sheet, tidy
 from castlist.models.corrections import Correction
 from castlist.models.errors import CastlistError
@@ -27,20 +24,11 @@ def read_corrections(uri: str) -> list[Correction]:
 
 
 def write_corrections(uri: str, corrections: Iterable[Correction]) -> None:
-    text = io.StringIO()
     rows = (
-        [
-            guarded(one.video_id),
-            one.time_s,
-            one.kind,
-            *(one.position or ("", "")),
-            guarded(one.person),
-            "yes" if one.yes else "no",
-        ]
+        [one.video_id, one.time_s, one.kind, *(one.position or ("", "")), one.person, "yes" if one.yes else "no"]
         for one in corrections
     )
-    csv.writer(text).writerows([COLUMNS, *rows])
-    storage.write_bytes(uri, text.getvalue().encode("utf-8-sig"))
+    write_sheet(uri, [COLUMNS, *rows])
 
 
 def latest(corrections: Iterable[Correction]) -> tuple[Correction, ...]:

@@ -1,6 +1,5 @@
 """The output folder. Results are staged and then moved, run.json last, so the last finished ones stay whole."""
 
-import errno
 import fcntl
 import json
 import shutil
@@ -18,7 +17,6 @@ MARKER = ".castlist"
 RUN_FILE = "run.json"
 _PLAN = ".moving.json"
 _STAGING = ".staging"
-_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass(frozen=True)
@@ -106,7 +104,7 @@ def claimed(folder: str, work_dir: str) -> Iterator[None]:
             cause = error if isinstance(error, OSError) else error.__context__  # Beam wraps what has an errno
             if not isinstance(cause, OSError) or cause.errno is None:
                 raise
-            if cause.errno not in _FULL:
+            if cause.errno not in storage.DISK_FULL:
                 raise cause from None
             if not storage.exists(storage.join(folder, _PLAN)):
                 shutil.rmtree(storage.join(folder, _STAGING), ignore_errors=True)

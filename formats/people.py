@@ -1,13 +1,11 @@
 """The people file: a CSV with a `name` column, or one name a line."""
 
-import csv
-import io
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
 from castlist.formats import storage
-from castlist.formats.safe_csv import guarded, unguarded
+from castlist.formats.safe_csv import unguarded, write_sheet
 from castlist.formats.sheets import Line, read_sheet, text_lines, tidy
 from castlist.models.errors import CastlistError
 from castlist.models.names.roster import MOST_NAME_WORDS, Person, Roster
@@ -46,9 +44,7 @@ def read_people(uri: str) -> Roster:
 
 
 def write_people(uri: str, people: Iterable[Person]) -> None:
-    text = io.StringIO()
-    csv.writer(text).writerows([["name", "aliases", "photos"], *([guarded(person.name), "", ""] for person in people)])
-    storage.write_bytes(uri, text.getvalue().encode("utf-8-sig"))
+    write_sheet(uri, [["name", "aliases", "photos"], *([person.name, "", ""] for person in people)])
 
 
 def _plain_lines(uri: str) -> Iterator[Line]:

@@ -1,6 +1,11 @@
 """CSV whose text no spreadsheet will run as a formula."""
 
+import csv
+import io
 import re
+from collections.abc import Iterable
+
+from castlist.formats import storage
 
 # Text that already starts with apostrophes gets one more, so that `unguarded` can always undo `guarded`.
 _FORMULA = r"'*([ \t\r\n]*[=+\-@]|[\t\r\n])"
@@ -19,3 +24,10 @@ def guarded_sql(column: str) -> str:
     pattern = _FORMULA.replace("'", "''")
     risky = f"{column} < 'A' AND regexp_matches({column}, '^{pattern}')"
     return f"CASE WHEN {risky} THEN '''' || {column} ELSE {column} END"
+
+
+def write_sheet(uri: str, rows: Iterable[Iterable[object]]) -> None:
+    """With the mark by which Excel knows UTF-8."""
+    text = io.StringIO()
+    csv.writer(text).writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    storage.write_bytes(uri, text.getvalue().encode("utf-8-sig"))

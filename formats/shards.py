@@ -11,6 +11,7 @@ from typing import Any
 from castlist.formats import storage
 from castlist.formats.columns import by_column_key, with_columns
 from castlist.formats.file_kinds import SOUND_SUFFIXES, is_media, suffix
+from castlist.formats.members import member_name, member_uri
 from castlist.formats.metadata import MOST_BYTES, text, with_metadata
 from castlist.models.video import Video
 
@@ -79,9 +80,9 @@ def _members(uri: str) -> Iterator[Member]:
         raise tarfile.ReadError("it is compressed, so its members have no offsets. Decompress it")
     with storage.open_read(uri) as file, tarfile.TarFile(fileobj=file) as archive:
         for header in archive:
-            name = storage.member_name(header.name)
+            name = member_name(header.name)
             if header.isfile() and (is_media(name) or suffix(name) in ("json", "txt")):
-                yield Member(storage.member_uri(uri, header.offset, name), name, header.size)
+                yield Member(member_uri(uri, header.offset, name), name, header.size)
         # tarfile takes a damaged header, or the end of the file, for the end of the archive.
         file.seek(archive.offset)
         if file.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):

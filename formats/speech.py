@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from castlist.formats.arrays import read_record
+from castlist.formats.arrays import read_record, write_record
 from castlist.formats.entries import read_part
 from castlist.models import timeline
 from castlist.models.arrays import Floats
@@ -79,3 +79,8 @@ class Backends:
 def read_backends(uri: str, job_id: str = "") -> Backends:
     """Once a process. `job_id` keeps one job's cache from serving the next."""
     return read_record(uri, Backends)
+
+
+def write_backends(uri: str, ubm: Gmm | None, relevance: float, ivector_uri: str | None, neural: Neural | None) -> None:
+    ivector = read_record(ivector_uri, IVector) if ivector_uri else None
+    write_record(uri, Backends(GmmUbm(ubm, relevance) if ubm else None, ivector, neural))

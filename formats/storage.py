@@ -8,15 +8,17 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from castlist.formats.members import MEMBER_URI, MemberReader
+
 REQUESTS_AT_ONCE = 8  # under the 10 connections that Google's client keeps open
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 COPY_BYTES = 8 << 20  # in one request
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://")
-_MEMBER = re.compile(r"(.+?\.tar)#(\d+)/(.+)", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,9 @@ def resolve(written: str, beside: str) -> str:
     return absolute(join(parent(absolute(beside)), written.removeprefix("./")))
 
 
-def member_uri(shard: str, header_offset: int, member: str) -> str:
-    """The offset finds the member with no search, and the name shows whether the shard has changed since."""
-    return f"{shard}#{header_offset}/{member}"
-
-
 def exists(uri: str) -> bool:
     """Whether this is a file. A folder is not."""
-    if _MEMBER.fullmatch(uri):
+    if MEMBER_URI.fullmatch(uri):
         try:
             open_read(uri).close()
         except FileNotFoundError:
@@ -75,9 +72,9 @@ def exists(uri: str) -> bool:
 
 
 def info(uri: str) -> FileInfo:
-    if member := _MEMBER.fullmatch(uri):
+    if member := MEMBER_URI.fullmatch(uri):
         with open_read(uri) as file:
-            return FileInfo(uri, file.seek(0, os.SEEK_END), info(member[1]).version)
+            return FileInfo(uri, file.seek(0, os.SEEK_END), info(member["shard"]).version)
     if is_remote(uri):
         return FileInfo(uri, *_buckets().size_and_version(uri))
     stat = Path(uri).stat()
@@ -95,8 +92,8 @@ def walk(folder: str) -> Iterator[str]:
 
 def open_read(uri: str) -> IO[bytes]:
     """Seekable."""
-    if member := _MEMBER.fullmatch(uri):
-        return io.BufferedReader(_Member(uri, member[1], int(member[2]), member[3]))
+    if member := MEMBER_URI.fullmatch(uri):
+        return io.BufferedReader(MemberReader(open_read(member["shard"]), member))
     file: IO[bytes] = _buckets().open_read(uri) if is_remote(uri) else Path(uri).open("rb")  # noqa: SIM115
     return file
 
@@ -109,7 +106,7 @@ def read_bytes(uri: str) -> bytes:
 @contextmanager
 def local_copy(uri: str) -> Iterator[str]:
     """The path of a local file with these bytes, for as long as the block lasts."""
-    if not is_remote(uri) and not _MEMBER.fullmatch(uri):
+    if not is_remote(uri) and not MEMBER_URI.fullmatch(uri):
         yield uri
         return
     with tempfile.NamedTemporaryFile(prefix="castlist-") as copy:
@@ -174,49 +171,3 @@ def _buckets() -> Any:
     from castlist.formats import buckets
 
     return buckets
-
-
-class _Member(io.RawIOBase):
-    """One file of a tar archive, read in place."""
-
-    def __init__(self, uri: str, shard: str, header_offset: int, member: str) -> None:
-        import tarfile
-
-        self._closing = ExitStack()
-        with ExitStack() as stack:
-            self._shard = stack.enter_context(open_read(shard))
-            self._shard.seek(header_offset)
-            try:
-                header = tarfile.TarFile(fileobj=self._shard).next()
-            except tarfile.TarError:
-                header = None
-            if header is None or member_name(header.name) != member:
-                raise FileNotFoundError(errno.ENOENT, "The shard no longer holds this file at this offset", uri)
-            self._start, self._size, self._position = header.offset_data, header.size, 0
-            self._closing = stack.pop_all()
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._position = max(offset + (0, self._position, self._size)[whence], 0)
-        return self._position
-
-    def readinto(self, buffer: Any) -> int:
-        self._shard.seek(self._start + self._position)
-        data = self._shard.read(max(min(len(buffer), self._size - self._position), 0))
-        buffer[: len(data)] = data
-        self._position += len(data)
-        return len(data)
-
-    def close(self) -> None:
-        self._closing.close()
-        super().close()
-
-
-def member_name(written: str) -> str:
-    """Without the ./ or / that tar keeps from its command line."""
-    return os.path.normpath(written).lstrip("/")

@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from castlist.formats import listing, storage
 from castlist.formats.file_kinds import is_shard
-from castlist.formats.listing import Found, Listed
+from castlist.formats.finding import Found
+from castlist.formats.listing import Listed
 from castlist.formats.media import probe
 from castlist.models.draws import stable_hash
 from castlist.models.errors import CastlistError

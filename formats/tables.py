@@ -15,6 +15,7 @@ _SPAN = {"start_s": _REAL, "end_s": _REAL}
 _PLACE = {"x": _REAL, "y": _REAL}
 _SYSTEM = {"backend": _TEXT, "mapping": _TEXT}
 
+SCENE_TABLES = ("videos", "speaker_turns", "face_tracks", "associations")  # those that need no names
 SCHEMAS = {
     name: pa.schema(columns)
     for name, columns in {

@@ -1,6 +1,5 @@
 """Get a video's work entry: find the one that exists, or make it."""
 
-import errno
 import hashlib
 import os
 import tempfile
@@ -22,7 +21,6 @@ from castlist.models.video import Video
 
 RETRY_WAITS_S = (0.5, 2.0, 8.0)
 _LASTING = (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError, CastlistError)
-_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class _UnreadableError(Exception):
@@ -96,7 +94,7 @@ def _reading() -> Iterator[None]:
     try:
         yield
     except Exception as error:  # each storage client has errors of its own
-        if getattr(error, "errno", None) in _FULL:  # the fault is this machine's, and would fail every video
+        if getattr(error, "errno", None) in storage.DISK_FULL:  # this machine's fault, which would fail every video
             raise
         raise _UnreadableError(error) from error
 

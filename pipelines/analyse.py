@@ -6,20 +6,19 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsSingleton
 
-from castlist.formats.tables import SCHEMAS
+from castlist.formats.tables import SCENE_TABLES, SCHEMAS
 from castlist.pipelines.job import Job, open_job
 from castlist.pipelines.options import Options
+from castlist.transforms.calibrate import CalibrateFaces
 from castlist.transforms.results import WriteResults, own_columns, scene_results
-from castlist.transforms.scenes import CalibrateFaces, DescribeScenes
-
-TABLES = ("videos", "speaker_turns", "face_tracks", "associations")
+from castlist.transforms.scenes import DescribeScenes
 
 
 def analyse_graph(pipeline: Any, job: Job, theta_p: float) -> None:
     analysed = job.list_videos(pipeline) | job.analyse_video()
     space = analysed | CalibrateFaces(job.work.analysis)
     scenes = analysed | DescribeScenes(job.work.analysis.voices, AsSingleton(space), theta_p)
-    results = job.results({table: SCHEMAS[table] for table in TABLES}, {"theta_p": theta_p})
+    results = job.results({table: SCHEMAS[table] for table in SCENE_TABLES}, {"theta_p": theta_p})
     (scenes | beam.FlatMap(scene_results),) | WriteResults(results, analysed | beam.FlatMap(own_columns))
 
 

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+from castlist.formats.printable import printable
 from castlist.models.errors import CastlistError
 
 COMMANDS = {
@@ -121,6 +122,4 @@ def _system_error(error: OSError) -> str:
 
 
 def _say(message: str) -> None:
-    """A file's name or content must not be able to drive the terminal."""
-    printable = "".join(one if one.isprintable() or one == "\n" else " " for one in message)
-    print(f"castlist: {printable}", file=sys.stderr, flush=True)
+    print("castlist:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)

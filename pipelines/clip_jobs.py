@@ -13,7 +13,7 @@ from castlist.pipelines.job import LOG, Job
 from castlist.pipelines.options import Options
 from castlist.transforms.clips import ListClips
 from castlist.transforms.combiners import PCollection
-from castlist.transforms.listing import RefuseToDrop
+from castlist.transforms.finished import RefuseToDrop
 from castlist.transforms.results import video_results
 
 MOST_NAMED = 10

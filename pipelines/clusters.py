@@ -18,8 +18,8 @@ from castlist.formats.wheel import write_wheel
 from castlist.models.errors import CastlistError
 from castlist.models.settings import Analysis, ModelFile
 from castlist.pipelines.runners import runner_name
+from castlist.transforms.progress import report_state
 
-PROGRESS = logging.getLogger("castlist.progress")
 IDLE_WORKER_MS = 600_000  # by default Flink starts Python, and loads the models, anew for every stage
 _FOLLOWERS = ("apache_beam.runners.portability.portable_runner", "apache_beam.runners.dataflow.dataflow_runner")
 _STATE_MESSAGES = ("Job state changed to %s", "Job %s is in state %s")
@@ -74,7 +74,7 @@ def submit(graph: Callable[[Any], object], options: PipelineOptions, work_dir: s
     if only_describes(options):
         return None
     job_id: str | None = result.job_id() if hasattr(result, "job_id") else getattr(result, "_job_id", None)
-    PROGRESS.info("state", extra={"state": f"submitted as {job_id}"})
+    report_state(f"submitted as {job_id}")
     if wait:
         _follow(result)
     return job_id
@@ -115,7 +115,7 @@ class _States(logging.Handler):
     def emit(self, record: Any) -> None:
         if record.msg in _STATE_MESSAGES and record.args[-1] != "STOPPED":  # a job server's word for "not yet started"
             state = getattr(record.args[-1], "name", record.args[-1])
-            PROGRESS.info("state", extra={"state": str(state).removeprefix("JOB_STATE_").lower()})
+            report_state(str(state).removeprefix("JOB_STATE_").lower())
 
 
 @contextmanager

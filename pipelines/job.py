@@ -17,16 +17,18 @@ from castlist.formats import output as outputs
 from castlist.formats import storage
 from castlist.formats.listing import check_inputs
 from castlist.formats.results import Results
-from castlist.formats.survey import Survey, survey
+from castlist.formats.survey import Survey
 from castlist.formats.work import Work
 from castlist.models.errors import CastlistError
 from castlist.models.names.roster import Roster
 from castlist.pipelines import clusters, preflight, presets, runners
+from castlist.pipelines.estimate import estimate
 from castlist.pipelines.options import Options
 from castlist.pipelines.report import write_report
 from castlist.transforms.analyse import AnalyseVideo
 from castlist.transforms.combiners import PCollection
-from castlist.transforms.listing import ListVideos, RefuseToDrop
+from castlist.transforms.finished import RefuseToDrop
+from castlist.transforms.listing import ListVideos
 
 LOG = logging.getLogger("castlist")
 
@@ -79,9 +81,9 @@ class Job:
     def run(self, graph: Callable[[Any], object]) -> dict[str, Any]:
         """The content of run.json, once the job has finished; or else a lone `dry_run` or `submitted` key."""
         if clusters.is_dataflow(self.beam_options):  # the first folder borrowed is that of --model
-            _object(list(preflight.out_of_reach(self.work.borrowed[:1])), self.options, self.beam_options)
+            preflight.raise_or_warn(preflight.out_of_reach(self.work.borrowed[:1]), self.options, self.beam_options)
         if self.surveyed:
-            return {"dry_run": asdict(preflight.estimate(self.surveyed, self.work.analysis, self.options.limit))}
+            return {"dry_run": asdict(estimate(self.surveyed, self.work.analysis, self.options.limit))}
         if runners.is_local(self.beam_options):
             with threadpool_limits(1):  # the matrices are small, so more threads would only spin
                 runners.run_graph(graph, self.beam_options)
@@ -113,7 +115,7 @@ def open_job(
     work_dir = storage.absolute(options.work_dir or storage.join(output, "work"))
     check_inputs(inputs)
     outputs.check_usable(output, work_dir)
-    surveyed = _preflight(inputs, (output, work_dir), options, beam_options, people)
+    surveyed = preflight.check(inputs, (output, work_dir), options, beam_options, people)
     analysis, notices = presets.choose(options, follows or presets.read_choice(output), is_local, sound_only)
     for notice in notices:
         LOG.warning(notice)
@@ -133,25 +135,3 @@ def open_job(
             analysis = clusters.with_shared_models(analysis, staging.scratch("models"))
         work = Work(analysis, work_dir)
         yield Job(command, inputs, options, beam_options, staging, work, tuple(notices), previous, surveyed)
-
-
-def _preflight(
-    inputs: Sequence[str], folders: Sequence[str], options: Options, runner: PipelineOptions, people: Roster | None
-) -> Survey | None:
-    """Stops a job that would spend money in vain, and warns of one that would only spend time. A dry run's survey."""
-    if not options.dry_run and (options.skip_checks or (runners.is_local(runner) and preflight.is_small(inputs))):
-        return None
-    found = survey(inputs, None if options.dry_run else preflight.LISTED_AN_INPUT)
-    objections = list(preflight.objections(found.sample, people))
-    if clusters.is_dataflow(runner):
-        samples = [uri for one in (people.people if people else ()) for uri in (*one.photos, *one.voices)]
-        objections += preflight.out_of_reach([*inputs, *folders, *samples, *(one.video.uri for one in found.sample)])
-    _object(objections, options, runner)
-    return found if options.dry_run else None
-
-
-def _object(objections: Sequence[str], options: Options, runner: PipelineOptions) -> None:
-    if objections and not (runners.is_local(runner) or options.skip_checks or clusters.only_describes(runner)):
-        raise CastlistError(f"{' '.join(objections)} Nothing was submitted; --skip-checks would submit it anyway.")
-    for objection in objections:
-        LOG.warning(objection)

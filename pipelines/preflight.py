@@ -1,48 +1,27 @@
-"""What can be known of a job before it costs anything: why it would be in vain, and how much work it is."""
+"""Why a job would be in vain, found before it costs anything."""
 
 import itertools
+import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from statistics import fmean
+
+from apache_beam.options.pipeline_options import PipelineOptions
 
 from castlist.formats import listing, storage
-from castlist.formats.survey import Glance, Survey
+from castlist.formats.survey import Glance, Survey, survey
+from castlist.models.errors import CastlistError
 from castlist.models.names.roster import Roster
-from castlist.models.settings import Analysis
 from castlist.models.video import Video
+from castlist.pipelines import clusters, runners
+from castlist.pipelines.options import Options
 
 LISTED_AN_INPUT = 20_000  # a check samples from these, which take 20 to 40 pages of a bucket's listing
 SMALL_JOB = 1000  # videos; below this, a local job shows its faults about as soon as a check would
-
-# Core-seconds for a second of 360p H.264 with its sound, in float32: see docs/scale.md.
-SOUND_COST = {"neural": 0.036, "paper": 0.006}
-PICTURE_COST = {"neural": 0.050, "paper": 0.041, None: 0.0}
-VIDEO_COST_S = 0.05  # for every step after AnalyseVideo
-
-
-@dataclass(frozen=True)
-class Estimate:
-    videos: int
-    is_exact: bool  # whether `videos` was counted, and not inferred from some of the shards
-    sampled: int
-    hours: float
-    core_hours: float
 
 
 def is_small(inputs: Sequence[str]) -> bool:
     videos = (video for source in inputs for listed in listing.unpack(source) for video in listing.unpack_shard(listed))
     return next(itertools.islice(videos, SMALL_JOB, None), None) is None
-
-
-def estimate(found: Survey, analysis: Analysis, limit: int | None) -> Estimate:
-    """As if nothing were cached. A video that cannot be read takes no time; one of unknown length is average."""
-    videos = min(found.n_videos, limit or found.n_videos)
-    lengths = [0.0 if one.problem else one.duration_s for one in found.sample]
-    stated = [length for length in lengths if length is not None]
-    hours = videos * fmean(stated or [0.0]) / 3600
-    core_hours = hours * (SOUND_COST[analysis.voices] + PICTURE_COST[analysis.faces]) + videos * VIDEO_COST_S / 3600
-    return Estimate(videos, found.is_exact or videos < found.n_videos, len(found.sample), hours, core_hours)
 
 
 def objections(sample: Sequence[Glance], people: Roster | None) -> Iterator[str]:
@@ -90,3 +69,26 @@ def _says_anything(video: Video, people: Roster) -> bool:
     return bool(
         has_title or has_words or video.tags or video.cast or video.description or _names_someone(video, people)
     )
+
+
+def check(
+    inputs: Sequence[str], folders: Sequence[str], options: Options, runner: PipelineOptions, people: Roster | None
+) -> Survey | None:
+    """Stops a job that would spend money in vain, and warns of one that would only spend time. A dry run's survey."""
+    if not options.dry_run and (options.skip_checks or (runners.is_local(runner) and is_small(inputs))):
+        return None
+    found = survey(inputs, None if options.dry_run else LISTED_AN_INPUT)
+    found_wrong = list(objections(found.sample, people))
+    if clusters.is_dataflow(runner):
+        samples = [uri for one in (people.people if people else ()) for uri in (*one.photos, *one.voices)]
+        found_wrong += out_of_reach([*inputs, *folders, *samples, *(one.video.uri for one in found.sample)])
+    raise_or_warn(found_wrong, options, runner)
+    return found if options.dry_run else None
+
+
+def raise_or_warn(objections: Iterable[str], options: Options, runner: PipelineOptions) -> None:
+    objections = list(objections)
+    if objections and not (runners.is_local(runner) or options.skip_checks or clusters.only_describes(runner)):
+        raise CastlistError(f"{' '.join(objections)} Nothing was submitted; --skip-checks would submit it anyway.")
+    for objection in objections:
+        logging.getLogger("castlist").warning(objection)

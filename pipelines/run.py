@@ -18,15 +18,18 @@ from castlist.models.learning import Learning
 from castlist.models.names.roster import Roster
 from castlist.pipelines.job import Job, open_job
 from castlist.pipelines.options import Options
-from castlist.transforms.appearances import ChooseKeyFaces, DescribePeople, NameAppearances
+from castlist.transforms.appearances import NameAppearances
+from castlist.transforms.calibrate import CalibrateFaces
 from castlist.transforms.corrections import ApplyCorrections
 from castlist.transforms.error_rates import ErrorRates
 from castlist.transforms.faces import LearnFaces
+from castlist.transforms.key_faces import ChooseKeyFaces
 from castlist.transforms.model import PROPOSED_FILE, SaveModel
 from castlist.transforms.names import FindMentions, ProposePeople
+from castlist.transforms.people import DescribePeople
 from castlist.transforms.results import WriteResults, own_columns, scene_results
 from castlist.transforms.samples import ReadSamples
-from castlist.transforms.scenes import CalibrateFaces, DescribeScenes
+from castlist.transforms.scenes import DescribeScenes
 from castlist.transforms.split import SplitVideos
 from castlist.transforms.trials import DrawTrials, ScoreTrials
 from castlist.transforms.voices import EnrolVoices, TrainBackends

@@ -11,7 +11,7 @@ from castlist.formats.corrections import read_corrections
 from castlist.formats.forgotten import read_forgotten
 from castlist.formats.results import Rows
 from castlist.formats.saved_model import FOLDER, SavedModel, read_model
-from castlist.formats.tables import SCHEMAS
+from castlist.formats.tables import SCENE_TABLES, SCHEMAS
 from castlist.formats.voices import VoiceFiles
 from castlist.models.corrections import Correction
 from castlist.models.names.roster import Person, Roster
@@ -19,13 +19,15 @@ from castlist.pipelines.earlier_run import EarlierRun
 from castlist.pipelines.job import Job, open_job
 from castlist.pipelines.options import Options
 from castlist.pipelines.run import kept_corrections
-from castlist.transforms.appearances import ChooseKeyFaces, DescribePeople, NameAppearances
+from castlist.transforms.appearances import NameAppearances
 from castlist.transforms.append import KeepUnreadable
 from castlist.transforms.corrections import ApplyCorrections
+from castlist.transforms.key_faces import ChooseKeyFaces
+from castlist.transforms.people import DescribePeople
 from castlist.transforms.results import WriteResults, own_columns, scene_results
 from castlist.transforms.scenes import DescribeScenes
 
-TABLES = ("videos", "speaker_turns", "face_tracks", "associations", "people", "appearances", "key_faces")
+TABLES = (*SCENE_TABLES, "people", "appearances", "key_faces")
 
 
 def tag_graph(

@@ -11,6 +11,7 @@ from typing import Any
 from tqdm import tqdm
 
 from castlist.formats import storage, tables
+from castlist.formats.printable import printable
 
 PIPED_EVERY_S = 15.0
 MOST_NAMED = 8
@@ -40,7 +41,7 @@ class Progress(logging.Handler):
             print(f"{time.strftime('%H:%M:%S')} The job is {record.state}.", file=sys.stderr, flush=True)
         elif record.levelno >= logging.WARNING:
             self.end_line()
-            print(f"castlist: WARNING: {_printable(record.getMessage())}", file=sys.stderr, flush=True)
+            print(f"castlist: WARNING: {printable(record.getMessage())}", file=sys.stderr, flush=True)
 
     def end_line(self) -> None:
         if self._drawn:
@@ -81,7 +82,7 @@ def watch(job: Callable[[], Mapping[str, Any]], output: str) -> None:
     if "counts" not in run:
         print(_estimate(run["dry_run"]) if "dry_run" in run else _submitted(run["submitted"], output), flush=True)
         sys.exit(0)
-    print("\n".join(_printable(line) for line in summary(storage.absolute(output), run)))
+    print("\n".join(printable(line) for line in summary(storage.absolute(output), run)))
 
 
 def summary(folder: str, run: Mapping[str, Any]) -> Iterator[str]:
@@ -125,8 +126,3 @@ def _error_rates(rows: list[tables.Row]) -> Iterator[str]:
     for backend in sorted({backend for backend, _ in rates}):
         cells = (f"{rates[backend, mapping]:.1%}" if (backend, mapping) in rates else "-" for mapping in mappings)
         yield f"  {backend:<10}" + "".join(f"{cell:>10}" for cell in cells)
-
-
-def _printable(line: str) -> str:
-    """A title must not be able to drive the terminal."""
-    return "".join(character if character.isprintable() else " " for character in line)

@@ -16,8 +16,8 @@ from castlist.models.inference import Network, compiled
 from castlist.models.sound import measure_sound
 from castlist.models.voice.neural_voices import NeuralVoices
 
-QUANTISED = ("face_detector", "face_embedder", "voice_embedder")  # the segmenter's convolutions lose more than they save
-
+# The segmenter's convolutions would lose more than they save.
+QUANTISED = ("face_detector", "face_embedder", "voice_embedder")
 
 
 class WatchedNetwork(Network):

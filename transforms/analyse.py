@@ -12,7 +12,7 @@ from castlist.formats.work import Work
 from castlist.models.recording import Recording
 from castlist.models.video import Video
 from castlist.transforms.combiners import PCollection
-from castlist.transforms.listing import PROGRESS
+from castlist.transforms.progress import report_analysed
 
 QUEUED_A_CHILD = 500
 
@@ -61,5 +61,5 @@ class _AnalyseFn(beam.DoFn):
 
     def _analyse(self, video: Video) -> Recording:
         recording = self._work.analyse(video)
-        PROGRESS.info("analysed", extra={"size_bytes": video.size_bytes, "seconds": recording.outcome.duration_s or 0})
+        report_analysed(video, recording.outcome.duration_s or 0)
         return recording

@@ -8,11 +8,10 @@ import apache_beam as beam
 from apache_beam.pvalue import TaggedOutput
 
 from castlist.formats.results import Counts, Rows
+from castlist.formats.tables import SCENE_TABLES
 from castlist.transforms.combiners import PCollection, unpacked
-from castlist.transforms.listing import ReadTable
+from castlist.transforms.finished import ReadTable
 from castlist.transforms.results import video_counts
-
-TABLES = ("videos", "speaker_turns", "face_tracks", "associations", "appearances")
 
 
 @dataclass(eq=False)
@@ -27,7 +26,7 @@ class KeepUnreadable(beam.PTransform):
             table: recordings.pipeline
             | table >> ReadTable(self.folder, table)
             | f"Key {table}" >> beam.Map(lambda row: (row["video_id"], row))
-            for table in TABLES
+            for table in (*SCENE_TABLES, "appearances")
         }
         joined["recording"] = recordings | beam.Map(lambda recording: (recording.video.video_id, recording))
         sorted_out = (
@@ -44,5 +43,5 @@ def _sort_out(_: str, joined: dict[str, Any], people: set[str]) -> Iterator[Any]
     yield from recordings
     if old is not None and not recordings:
         yield TaggedOutput("rows", Counts(video_counts(old)))
-        yield from (TaggedOutput("rows", Rows(table, list(joined[table]))) for table in TABLES[:-1])
+        yield from (TaggedOutput("rows", Rows(table, list(joined[table]))) for table in SCENE_TABLES)
         yield TaggedOutput("appearances", [row for row in joined["appearances"] if row["person"] in people])

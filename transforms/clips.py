@@ -9,19 +9,17 @@ import numpy as np
 from apache_beam.pvalue import AsSingleton
 
 from castlist.formats import storage
-from castlist.formats.arrays import read_record, write_record
 from castlist.formats.clips import read_clips
-from castlist.formats.speech import Backends, Speech, SpeechReader
+from castlist.formats.speech import Speech, SpeechReader, write_backends
 from castlist.models.learning import Learning
 from castlist.models.video import Video
-from castlist.models.voice.backends import GmmUbm, Neural
+from castlist.models.voice.backends import Neural
 from castlist.models.voice.corpus_mean import corpus_mean
 from castlist.models.voice.gmm import Gmm
-from castlist.models.voice.ivector import IVector
 from castlist.models.voice.neural_voices import DIMENSIONS
 from castlist.transforms.combiners import PCollection, Sample
 from castlist.transforms.ivector import MOST_SESSIONS, TrainIVector
-from castlist.transforms.listing import PROGRESS
+from castlist.transforms.progress import report_listed
 from castlist.transforms.ubm import TrainUbm
 
 MEAN_CLIPS = 2000  # for the mean neural vector
@@ -73,8 +71,7 @@ class TrainOnClips(beam.PTransform):
 def _sized(video: Video) -> Video:
     with suppress(OSError):  # analysis reports a file that cannot be read
         video = replace(video, size_bytes=storage.info(video.uri).size_bytes)
-    PROGRESS.info("listed", extra={"size_bytes": video.size_bytes})
-    return video
+    return report_listed(video)
 
 
 def _centred_neural(sample: list[Speech]) -> Neural:
@@ -83,6 +80,5 @@ def _centred_neural(sample: list[Speech]) -> Neural:
 
 
 def _save(neural: Neural | None, ubm: Gmm | None, ivector: str | None, relevance: float, uri: str) -> str:
-    gmm_ubm = GmmUbm(ubm, relevance) if ubm else None
-    write_record(uri, Backends(gmm_ubm, read_record(ivector, IVector) if ivector else None, neural))
+    write_backends(uri, ubm, relevance, ivector, neural)
     return uri

@@ -1,4 +1,4 @@
-"""What the user has said: corrections, and people to be forgotten."""
+"""Ties the user's corrections to this run's faces and speakers."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import apache_beam as beam
-import numpy as np
 from apache_beam.pvalue import AsList, AsSingleton
 
 from castlist.formats.results import Counts, Notice, Rows
@@ -12,13 +11,12 @@ from castlist.formats.speech import Speech, read_backends
 from castlist.formats.trial_scores import Scored, open_trial_list
 from castlist.models.draws import stable_hash
 from castlist.models.errors import CastlistError
-from castlist.models.metrics.detection import ScoreCounts
+from castlist.models.metrics.detection import NO_SCORES, ScoreCounts
 from castlist.transforms.combiners import PCollection
 from castlist.transforms.error_rates import system_rows
 
 BATCH_CLIPS = 250  # embedded into one file
 TABLE_ROWS = 20_000  # in one element, which stays a few megabytes
-NO_SCORES = ScoreCounts.of(np.zeros(0), np.zeros(0, bool))
 
 
 @dataclass(eq=False)

@@ -8,11 +8,10 @@ import apache_beam as beam
 from apache_beam.pvalue import AsSingleton
 
 from castlist.formats import storage
-from castlist.formats.arrays import read_record, write_record
 from castlist.formats.output import Staging
 from castlist.formats.results import Counts
 from castlist.formats.saved_model import BACKENDS_FILE, FOLDER
-from castlist.formats.speech import Backends, Speech
+from castlist.formats.speech import Speech, write_backends
 from castlist.formats.voices import VoiceFiles, VoiceLesson, enrol_voice
 from castlist.models.arrays import Floats
 from castlist.models.learning import Learning
@@ -20,12 +19,11 @@ from castlist.models.measurements import Preset
 from castlist.models.recording import Recording
 from castlist.models.timeline import seconds
 from castlist.models.trials import may_teach
-from castlist.models.voice.backends import GmmUbm, Neural
+from castlist.models.voice.backends import Neural
 from castlist.models.voice.gmm import Gmm
-from castlist.models.voice.ivector import IVector
+from castlist.transforms.calibrate import CalibrateVoices
 from castlist.transforms.combiners import PCollection, Sample
 from castlist.transforms.ivector import TrainIVector
-from castlist.transforms.scenes import CalibrateVoices
 from castlist.transforms.ubm import TrainUbm
 
 VIDEOS_A_VOICE = 200  # by then MAP has long stopped moving
@@ -111,10 +109,6 @@ def _speakers(recording: Recording) -> Iterator[tuple[int, Speech]]:
 def _save(
     ubm: Gmm | None, ivector: str | None, mean: Floats, voices: Preset, relevance: float, files: VoiceFiles
 ) -> VoiceFiles:
-    backends = Backends(
-        GmmUbm(ubm, relevance) if ubm else None,
-        read_record(ivector, IVector) if ivector else None,
-        Neural(mean) if voices == "neural" else None,
-    )
-    write_record(storage.join(files.model, BACKENDS_FILE), backends)
+    neural = Neural(mean) if voices == "neural" else None
+    write_backends(storage.join(files.model, BACKENDS_FILE), ubm, relevance, ivector, neural)
     return files

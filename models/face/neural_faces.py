@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from castlist.models.arrays import Floats, Ints, unit
+from castlist.models.face.crops import scaled_colour
 from castlist.models.face.geometry import similarity_transform
 from castlist.models.face.interface import Detection, Frame
 from castlist.models.inference import Network
@@ -24,22 +25,21 @@ class NeuralFaces:
 
     def detect(self, frame: Frame) -> list[Detection]:
         width, height = frame.size
-        scale = min((DETECTOR_PIXELS / (width * height)) ** 0.5, 180 / min(width, height))
-        size = max(round(width * scale), 2), max(round(height * scale), 2)
-        batch = np.zeros((1, 3, -(-size[1] // 32) * 32, -(-size[0] // 32) * 32), np.float32)
-        batch[0, :, : size[1], : size[0]] = frame.colour(size).transpose(2, 0, 1)
+        picture = scaled_colour(frame, min((DETECTOR_PIXELS / (width * height)) ** 0.5, 180 / min(width, height)))
+        rows, columns = picture.shape[:2]
+        batch = np.zeros((1, 3, -(-rows // 32) * 32, -(-columns // 32) * 32), np.float32)
+        batch[0, :, :rows, :columns] = picture.transpose(2, 0, 1)
         boxes, landmarks, confidences = _decode(self._yunet(batch), *batch.shape[2:])
         corners = np.column_stack([boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, 2:]])
         kept = cv2.dnn.NMSBoxes(corners.tolist(), confidences.tolist(), LEAST_CONFIDENCE, SUPPRESSED_OVERLAP)
-        back = np.array([width / size[0], height / size[1]])
+        back = np.array([width / columns, height / rows])
         return [Detection(boxes[i] * back[[0, 1, 0, 1]], landmarks[i] * back, float(confidences[i])) for i in kept]
 
     def describe(self, frame: Frame, face: Detection) -> Floats:
         # Scaling first, to about the size that SFace sees, is cheaper on large pictures and avoids aliasing.
-        scale = min(1.0, 1.2 * SFACE_SIDE / face.box[3])
-        size = max(round(frame.size[0] * scale), 2), max(round(frame.size[1] * scale), 2)
-        to_crop = similarity_transform(face.landmarks * np.divide(size, frame.size), SFACE_LANDMARKS)
-        crop = cv2.warpAffine(frame.colour(size), to_crop, (SFACE_SIDE, SFACE_SIDE))
+        picture = scaled_colour(frame, min(1.0, 1.2 * SFACE_SIDE / face.box[3]))
+        to_crop = similarity_transform(face.landmarks * np.divide(picture.shape[1::-1], frame.size), SFACE_LANDMARKS)
+        crop = cv2.warpAffine(picture, to_crop, (SFACE_SIDE, SFACE_SIDE))
         rgb = np.ascontiguousarray(crop[None, :, :, ::-1].transpose(0, 3, 1, 2), np.float32)
         return unit(self._sface(rgb)[0][0])
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from castlist.models.arrays import Floats
+from castlist.models.face.crops import crop
 from castlist.models.face.interface import Detection, Frame
 from castlist.models.face.texture import HEIGHT, WIDTH, texture
 from castlist.models.face.viola_jones import ViolaJones
@@ -25,6 +26,5 @@ class PaperFaces:
         step = face.box[3] / (multiple * SQUARE_PIXELS)
         left, top = face.box[:2] - 0.5 - (np.multiply(CENTRE, multiple) - 0.5) * step
         placed, size = np.array([[step, 0, left], [0, step, top]]), (multiple * WIDTH, multiple * HEIGHT)
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        large = cv2.warpAffine(frame.grey(), placed, size, None, flags, cv2.BORDER_REPLICATE)
+        large = crop(frame.grey(), placed, size)
         return texture(cv2.resize(large, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA))

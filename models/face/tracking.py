@@ -6,11 +6,11 @@ interpolated across them to read the lips.
 
 from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
 
-from castlist.models.arrays import Floats, Ints, Pixels, unit
+from castlist.models.arrays import Floats, Ints
 from castlist.models.errors import BadMediaError
+from castlist.models.face import crops
 from castlist.models.face.geometry import frontalness, overlap
 from castlist.models.face.interface import Detection, FaceModels, Frame
 from castlist.models.face.shots import CutDetector
@@ -29,7 +29,6 @@ SMALLEST_MOUTH_FACE = 44
 MOST_FACES = 24  # in one frame; a crowd keeps its largest
 MOST_LIPS = 6  # mouths read at once, again the largest
 MOST_TRACKS = 50_000
-THUMBNAIL_SIDE = 72
 
 
 @dataclass
@@ -114,7 +113,7 @@ class FaceTracker:
         between_s = (self._waiting[len(self._waiting) // 2] if self._waiting else frame).time_s
         free = list(self._open)
         for rank, face in enumerate(faces):
-            likeness = _likeness(frame, face)
+            likeness = crops.likeness(frame, face)
             track = _continued(free, face, likeness)
             if track is None:
                 track = _Track(between_s, frame.time_s, frame.time_s, face, likeness, frame.time_s + FIRST_KEY_S)
@@ -148,7 +147,7 @@ class FaceTracker:
         assert track.best is not None
         quality, frame, face = track.best
         if not track.keys:
-            track.thumbnail = _thumbnail(frame, face)
+            track.thumbnail = crops.thumbnail(frame, face)
         track.keys.append((quality, self._models.describe(frame, face).astype(np.float16)))
         track.best = None
 
@@ -184,24 +183,3 @@ def _continued(tracks: list[_Track], face: Detection, likeness: Floats) -> _Trac
     if nearest is None or overlap(nearest.face.box, face.box) < LEAST_OVERLAP:
         return None
     return nearest if nearest.likeness @ likeness >= LEAST_LIKENESS else None
-
-
-def _crop(picture: Pixels, centre: Floats, side: float, pixels: int) -> Pixels:
-    step = side / pixels
-    placed = np.array([[step, 0, centre[0] - side / 2], [0, step, centre[1] - side / 2]])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(picture, placed, (pixels, pixels), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-
-
-def _likeness(frame: Frame, face: Detection) -> Floats:
-    tiny = cv2.resize(_crop(frame.grey(), face.box[:2], 1.2 * face.box[3], 32), (8, 8), interpolation=cv2.INTER_AREA)
-    levels = tiny.ravel().astype(np.float32)
-    return unit(levels - levels.mean())
-
-
-def _thumbnail(frame: Frame, face: Detection) -> bytes:
-    side = 1.35 * face.box[3]
-    scale = min(1.0, THUMBNAIL_SIDE / side)
-    size = max(round(frame.size[0] * scale), 2), max(round(frame.size[1] * scale), 2)
-    crop = _crop(frame.colour(size), face.box[:2] * scale, side * scale, THUMBNAIL_SIDE)
-    return cv2.imencode(".jpg", crop, [cv2.IMWRITE_JPEG_QUALITY, 75])[1].tobytes()

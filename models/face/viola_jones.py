@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from castlist.models.arrays import Floats, Pixels
+from castlist.models.face.crops import crop
 from castlist.models.face.geometry import overlap
 from castlist.models.face.interface import Detection
 
@@ -52,8 +53,7 @@ class ViolaJones:
         step = box[3] / FINE_FACE
         left, top = corner = box[:2] - step * FINE_PATCH / 2
         placed = scale * np.array([[step, 0, left + step / 2], [0, step, top + step / 2]]) - [0, 0, 0.5]
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        patch = cv2.warpAffine(picture, placed, (FINE_PATCH, FINE_PATCH), None, flags, cv2.BORDER_REPLICATE)
+        patch = crop(picture, placed, (FINE_PATCH, FINE_PATCH))
         votes = _centred(self._cascade.detectMultiScale(patch, FINE_STEP, 0, minSize=(2 * WINDOW,) * 2))
         if len(votes) < LEAST_VOTES:
             return None

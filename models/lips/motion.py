@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from castlist.models.arrays import Floats, Ints, Pixels
+from castlist.models.face.crops import crop
 from castlist.models.face.interface import Detection, Frame
 from castlist.models.measurements import LIP_RATE
 from castlist.models.timeline import frame_indices, merge
@@ -78,7 +79,7 @@ class MouthReader:
 
 def mouth_motion(column: Pixels) -> Floats:
     """(T − 1, MOTION_FEATURES) for a column of T crops: the lower face's up and down flow, and the mouth's change."""
-    smooth = cv2.GaussianBlur(column.astype(np.float32), (5, 5), 0.8)
+    smooth: Pixels = cv2.GaussianBlur(column.astype(np.float32), (5, 5), 0.8)
     smooth /= max(float(cv2.meanStdDev(column)[1][0, 0]), LEAST_CONTRAST)
     first, second = smooth[:-SIDE], smooth[SIDE:]
     total, change = first + second, second - first
@@ -127,8 +128,7 @@ def _nose_shifts(column: Pixels) -> Floats:
 
 
 def _crop(frame: Frame, placement: Floats) -> Pixels:
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(frame.grey(), placement, (SIDE, SIDE), None, flags, cv2.BORDER_REPLICATE)
+    return crop(frame.grey(), placement, (SIDE, SIDE))
 
 
 def _placement(face: Detection) -> Floats:

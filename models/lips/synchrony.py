@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -35,8 +35,8 @@ class Projection:
 
 @cache
 def shipped_projection() -> Projection:
-    with files("castlist.models.lips").joinpath("projection.npz").open("rb") as file, np.load(file) as arrays:
-        return Projection(arrays["mouth"], arrays["sound"])
+    with np.load(Path(__file__).with_name("projection.npz")) as arrays:
+        return Projection(**arrays)
 
 
 def band_levels(band_power: Floats) -> Floats:

@@ -56,6 +56,9 @@ class ScoreCounts:
         )
 
 
+NO_SCORES = ScoreCounts.of(np.zeros(0), np.zeros(0, bool))
+
+
 @dataclass(frozen=True)
 class Curve:
     """The error rates of accepting every score at or above each threshold."""

@@ -1,6 +1,5 @@
 """Voice back ends: each enrols a person from utterances, and scores an utterance against enrolled people."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
@@ -72,10 +71,6 @@ class Neural:
 
     def score(self, models: Floats, utterance: Utterance) -> Floats:
         return models @ self.summarise(utterance)
-
-
-def enrol(backend: Backend, utterances: Iterable[Utterance]) -> Floats:
-    return backend.enrol(np.asarray(sum(backend.summarise(utterance) for utterance in utterances)))
 
 
 def mean_vector(segments: Segments, spans: Spans) -> Floats:

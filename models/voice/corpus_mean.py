@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 
@@ -13,7 +13,7 @@ SHIPPED_WEIGHT = 100  # speakers; the mean of a thin corpus is mostly its few pe
 
 @cache
 def shipped_mean() -> Floats:
-    with files("castlist.models.voice").joinpath("mean_voice.npz").open("rb") as file, np.load(file) as arrays:
+    with np.load(Path(__file__).with_name("mean_voice.npz")) as arrays:
         return np.asarray(arrays["mean"], np.float32)
 
 

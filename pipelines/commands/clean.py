@@ -12,6 +12,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace, beam_flags: list[str]) -> None:
-    from castlist.pipelines.erase import clean
+    from castlist.pipelines.clean import clean
 
     print(f"Deleted {clean(args.folder, args.work_dir):,} work files. The next job will decode its videos again.")

@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace, beam_flags: list[str]) -> None:
-    from castlist.pipelines.erase import forget
+    from castlist.pipelines.forget import forget
 
     erased = forget(args.name, args.folder)
     print(

@@ -5,6 +5,7 @@ import re
 import sys
 from typing import TYPE_CHECKING
 
+from castlist.formats.printable import printable
 from castlist.models.errors import CastlistError
 from castlist.pipelines.questions import QUESTIONS, Question, find_person, find_video
 
@@ -64,7 +65,7 @@ def main(args: argparse.Namespace, beam_flags: list[str]) -> None:
             else:
                 answers.write_json(result, sys.stdout.buffer, one_a_line=args.format == "jsonl")
         except duckdb.Error as error:
-            cause = answers.printable(" ".join(str(error).partition("\n\n")[0].split()).rstrip("."))
+            cause = printable(" ".join(str(error).partition("\n\n")[0].split()).rstrip("."))
             raise CastlistError(
                 f'{cause}. "SHOW TABLES" lists the tables, and "DESCRIBE videos" its columns.'
             ) from None

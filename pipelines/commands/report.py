@@ -2,11 +2,11 @@
 
 import argparse
 
-EXAMPLE = "example:\n  castlist report out"
+from castlist.pipelines.commands.shared import add_example
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog, parser.formatter_class = EXAMPLE, argparse.RawDescriptionHelpFormatter
+    add_example(parser, "castlist report out")
     parser.add_argument("folder", metavar="DIR", help="a job's output, local or gs://")
 
 

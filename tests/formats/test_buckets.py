@@ -4,6 +4,7 @@ import random
 import pytest
 
 from castlist.formats import buckets, listing, storage
+from castlist.formats.finding import find
 from castlist.models.errors import CastlistError
 from support.bucket import PAGE, emulated
 from support.shards import write_shard
@@ -84,7 +85,7 @@ def test_a_bucket_lists_as_a_folder_does(bucket, tmp_path, source):
         storage.write_bytes(f"{tmp_path}/{name}", b"x")
     folder = bucket.upload(tmp_path, "videos")
 
-    local, remote = (sorted(one.relative for one in listing.find(f"{root}{source}")) for root in (tmp_path, folder))
+    local, remote = (sorted(one.relative for one in find(f"{root}{source}")) for root in (tmp_path, folder))
 
     assert remote == local != []
 

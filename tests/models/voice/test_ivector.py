@@ -4,13 +4,17 @@ from threadpoolctl import threadpool_limits
 
 from castlist.formats.arrays import read_record, write_record
 from castlist.models.voice.alignment import align
-from castlist.models.voice.backends import Utterance, enrol
+from castlist.models.voice.backends import Utterance
 from castlist.models.voice.gmm import Gmm
 from castlist.models.voice.ivector import LEAST_SESSIONS, PLDA_LEAST_SPEAKERS, IVector, Session, train_ivector
 
 SHAPE = (16, 6)
 UBM = Gmm(np.full(16, 1 / 16), np.random.default_rng(0).normal(0, 5, SHAPE), np.ones(SHAPE))
 VOICES, ROOMS = np.random.default_rng(1).normal(0, 0.15, (2, *SHAPE, 10))
+
+
+def enrol(backend, utterances):
+    return backend.enrol(sum(map(backend.summarise, utterances)))
 
 
 def utterance(speaker, take, room_size=0.3):

@@ -1,23 +1,21 @@
-"""`forget` and `clean`: deleting what castlist has stored about people."""
+"""`forget`: delete what an output holds of one person."""
 
 import json
 import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from castlist.formats import corrections, entries, output, storage, tables
+from castlist.formats import corrections, output, storage, tables
 from castlist.formats.forgotten import Forgotten, read_forgotten, write_forgotten
 from castlist.formats.saved_model import FOLDER, SAMPLES_FILE, read_model, voice_uri, write_model
 from castlist.models.errors import CastlistError
-from castlist.models.metrics.detection import ScoreCounts
+from castlist.models.metrics.detection import NO_SCORES, ScoreCounts
 from castlist.models.names.roster import Person, Roster
+from castlist.pipelines.clean import work_files
 from castlist.pipelines.report import write_report
 from castlist.transforms.error_rates import system_rows
 from castlist.transforms.model import PROPOSED_FILE
@@ -50,7 +48,7 @@ def forget(name: str, folder: str) -> Erased:
         write_forgotten(folder, forgotten)
         staging = output.Staging(folder, uuid.uuid4().hex[:12])
         sha256s = {*theirs.values(), *_stage_model(staging, person)}
-        doomed = [uri for uri in _work_files(folder, run) if storage.name(uri).partition(".")[0] in sha256s]
+        doomed = [uri for uri in work_files(folder, run) if storage.name(uri).partition(".")[0] in sha256s]
         storage.delete([*doomed, voice_uri(storage.join(folder, FOLDER), person.person)])
         storage.delete_tree(storage.join(folder, "export"))
         _stage_tables(staging, run["tables"], person)
@@ -59,35 +57,6 @@ def forget(name: str, folder: str) -> Erased:
         write_report(staging.result(), run)
         staging.publish(run, run["tables"])
         return Erased(person.name, len(theirs), len(doomed))
-
-
-def clean(folder: str, work_dir: str | None = None) -> int:
-    """The number of work files deleted."""
-    folder = storage.absolute(folder)
-    if not any(storage.exists(storage.join(folder, name)) for name in (output.MARKER, output.RUN_FILE)):
-        raise CastlistError(f"{folder} is not the output of a castlist job. Check the path.")
-    with output.claimed(folder, ""):
-        found = (
-            entries.work_files(storage.absolute(work_dir))
-            if work_dir
-            else _work_files(folder, output.last_run(folder) or {})
-        )
-        doomed = list(found)
-        storage.delete(doomed)
-    for depth in (0, 1):
-        for emptied in {Path(uri).parents[depth] for uri in doomed if not storage.is_remote(uri)}:
-            with suppress(OSError):  # it holds something else
-                emptied.rmdir()
-    return len(doomed)
-
-
-def _work_files(folder: str, run: Mapping[str, Any]) -> Iterator[str]:
-    """A copied output still names the work folder inside the original, which is not the copy's to empty."""
-    own = storage.join(folder, "work")
-    named = run.get("work_dir", own)
-    is_anothers = storage.name(named) == "work" and storage.exists(storage.join(storage.parent(named), output.MARKER))
-    for work_dir in {own} if is_anothers else {own, named}:
-        yield from entries.work_files(work_dir)
 
 
 def _their_videos(folder: str, person: Person) -> dict[str, str]:
@@ -150,7 +119,7 @@ def _pooled_again(folder: str) -> Iterator[Any]:
     eers: dict[tuple[str, str], list[float]] = {}
     for row in tables.read_rows(folder, "eer"):
         eers.setdefault((row["backend"], row["mapping"]), []).extend([] if row["eer"] is None else [row["eer"]])
-    counts = {system: ScoreCounts.of(np.zeros(0), np.zeros(0, bool)) for system in eers}
+    counts = dict.fromkeys(eers, NO_SCORES)
     for uri in tables.parts(folder, "trials"):
         trials = tables.read_part(uri)
         for system in counts:

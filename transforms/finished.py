@@ -1,0 +1,67 @@
+"""What a job reads from the tables that an earlier one finished."""
+
+from dataclasses import dataclass
+
+import apache_beam as beam
+
+from castlist.formats import tables
+from castlist.formats.rows import video_of
+from castlist.models.errors import CastlistError
+from castlist.transforms.combiners import PCollection, Sample
+
+
+@dataclass(eq=False)
+class ReadTable(beam.PTransform):
+    """The start of a graph → the rows of one finished table."""
+
+    folder: str
+    table: str
+
+    def expand(self, start: PCollection) -> PCollection:
+        return (
+            start
+            | beam.Create([self.folder])
+            | beam.FlatMap(tables.parts, self.table)
+            | beam.Reshuffle()
+            | beam.FlatMap(lambda uri: tables.read_part(uri).to_pylist())
+        )
+
+
+@dataclass(eq=False)
+class FinishedVideos(beam.PTransform):
+    """The start of a graph → the `Video`s of finished tables."""
+
+    folder: str
+
+    def expand(self, start: PCollection) -> PCollection:
+        return start | ReadTable(self.folder, "videos") | beam.Map(video_of, set(tables.SCHEMAS["videos"].names))
+
+
+@dataclass(eq=False)
+class RefuseToDrop(beam.PTransform):
+    """`Video`s → the same, once it is known that they include every readable video of the finished tables."""
+
+    folder: str
+
+    def expand(self, videos: PCollection) -> PCollection:
+        finished = (
+            videos.pipeline
+            | ReadTable(self.folder, "videos")
+            | beam.FlatMap(lambda row: [] if row["status"] == "failed" else [(row["video_id"], None)])
+        )
+        checked = (
+            (finished, videos | beam.Map(lambda video: (video.video_id, None)))
+            | beam.CoGroupByKey()
+            | beam.FlatMapTuple(lambda video_id, sides: [] if list(sides[1]) else [video_id])
+            | beam.CombineGlobally(Sample(3, str))
+            | beam.Map(_refuse, self.folder)
+        )
+        return videos | "Wait" >> beam.Map(lambda video, _: video, beam.pvalue.AsSingleton(checked))
+
+
+def _refuse(dropped: list[str], folder: str) -> None:
+    if dropped:
+        raise CastlistError(
+            f"{folder} holds results for videos that this job does not list, such as {', '.join(dropped)}. "
+            "List them too, choose another --output, or pass --overwrite."
+        )

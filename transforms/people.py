@@ -1,0 +1,59 @@
+"""The `people` table: who is enrolled, and how much of them was found."""
+
+from dataclasses import dataclass
+
+import apache_beam as beam
+from apache_beam.pvalue import AsList, AsSingleton
+
+from castlist.formats.results import Notice, Rows
+from castlist.formats.saved_model import SavedModel
+from castlist.formats.tables import Row
+from castlist.transforms.combiners import PCollection, Tally, Total
+
+
+@dataclass(eq=False)
+class DescribePeople(beam.PTransform):
+    """Lists of `appearances` rows → `Rows` of `people`. `notices` may say why someone's samples were not used."""
+
+    model: PCollection
+    notices: PCollection
+
+    def expand(self, appearances: PCollection) -> PCollection:
+        totals = appearances | beam.Map(_totals) | beam.CombineGlobally(Total())
+        return totals | beam.Map(_people_rows, AsSingleton(self.model), AsList(self.notices))
+
+
+def _totals(rows: list[Row]) -> Tally:
+    totals = Tally({(row["person"], "videos"): 1 for row in rows})
+    for row in rows:
+        if row["kind"] == "speaking":
+            totals[row["person"], "speech_ms"] += round(1000 * (row["end_s"] - row["start_s"]))
+    return totals
+
+
+def _people_rows(totals: Tally, model: SavedModel, notices: list[Notice]) -> Rows:
+    faces, refused = set(model.faces.people), {notice.person: notice.text for notice in sorted(notices)}
+    rows = []
+    for person, name in model.names.items():
+        has_face, has_voice = person in faces, person in model.voice_index
+        reason = None
+        if not has_face and not has_voice:
+            reason = refused.get(person) or model.faces.reasons.get(person)
+        elif not has_voice:
+            reason = (
+                refused.get(person)
+                or "Their lips were not clearly seen to follow one voice, so they have no voice model."
+            )
+        rows.append(
+            {
+                "person": person,
+                "name": name,
+                "enrolled": has_face or has_voice,
+                "reason": reason,
+                "has_face": has_face,
+                "has_voice": has_voice,
+                "n_videos": totals[person, "videos"],
+                "speech_s": totals[person, "speech_ms"] / 1000,
+            }
+        )
+    return Rows("people", rows)
