@@ -79,6 +79,7 @@ class DecodedFrame:
         self._stored_size = screen.window
         self.size = self._turned(self._stored_size)
         self._grey: Pixels | None = None
+        self._colour: dict[bool, Pixels] = {}  # by whether it is halved
 
     def grey(self) -> Pixels:
         if self._grey is None:
@@ -93,10 +94,11 @@ class DecodedFrame:
 
     def colour(self, size: tuple[int, int]) -> Pixels:
         frame, size = self._frame, self._turned(size)
-        if frame.format.name == "yuv420p" and frame.width >= 3 * size[0] and not frame.interlaced_frame:
-            frame = _halved(frame)
-        whole = self._screen.to_colour.reformat(frame, format="bgr24", threads=1).to_ndarray()
-        return self._orientation.upright(_scaled(self._one_field(whole), size))
+        halve = frame.format.name == "yuv420p" and frame.width >= 3 * size[0] and not frame.interlaced_frame
+        if halve not in self._colour:
+            planes = _halved(frame) if halve else frame
+            self._colour[halve] = self._screen.to_colour.reformat(planes, format="bgr24", threads=1).to_ndarray()
+        return self._orientation.upright(_scaled(self._one_field(self._colour[halve]), size))
 
     def _one_field(self, picture: Pixels) -> Pixels:
         """The two fields of an interlaced frame are different moments, which would comb every moving edge."""

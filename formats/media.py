@@ -21,6 +21,8 @@ MOST_ERRORS_IN_A_ROW = 500  # of the container's reader, which may or may not mo
 SKIP_FROM_RATE = 48  # frames a second; slower video needs its spare frames to stand in for repeated ones
 USUAL_RATE = 25  # frames a second, where a file does not say
 
+OnFrame = Callable[[Frame], object]
+
 
 @dataclass(frozen=True)
 class Decoded:
@@ -32,12 +34,13 @@ class Decoded:
 
 def decode(
     file: IO[bytes],
-    on_frame: Callable[[Frame], None] | None = None,
+    on_frame: OnFrame | None = None,
     audio_track: int | None = None,
     on_progress: Callable[[], None] = lambda: None,
 ) -> Decoded:
     """Read the sound, and give `on_frame` the pictures in order: at least the first of each 1 / LIP_RATE seconds.
 
+    While it answers True, it can do without the pictures that no other is predicted from, and they may be left out.
     `audio_track` counts from 1. An error of the file's storage passes through as it is.
     """
     source = Source(file)
@@ -72,8 +75,9 @@ class _Reader:
         self._others_end_s = 0.0
         self._carried: set[int] = set()
         self._earliest_s: dict[int, float] = {}
+        self._needs_few = False
 
-    def read(self, on_frame: Callable[[Frame], None], on_progress: Callable[[], None]) -> Decoded:
+    def read(self, on_frame: OnFrame, on_progress: Callable[[], None]) -> Decoded:
         soundtrack, clock, picture = Soundtrack(), self._clock, self._picture
         screen = Screen(picture, has_own_aspect=self._kind not in BROADCAST)
         usual_s = float(1 / (picture.guessed_rate or USUAL_RATE)) if picture else 0.0
@@ -82,7 +86,8 @@ class _Reader:
             stamp_s = None if stamp is None else stamp * tick_s
             if stream is picture:
                 length_s = frame.duration * tick_s if frame.duration > 0 else usual_s
-                on_frame(screen.show(frame, max(clock.place(stream.index, stamp_s, length_s), 0.0)))
+                time_s = max(clock.place(stream.index, stamp_s, length_s), 0.0)
+                self._needs_few = on_frame(screen.show(frame, time_s)) is True
                 if self._kind in PHOTOS:  # a phone may append a depth map or a film
                     break
                 continue
@@ -102,7 +107,7 @@ class _Reader:
         """Every frame that can be decoded."""
         picture = self._picture
         can_skip = picture is not None and picture.codec_context.name == "h264" and self._kind in ("mov", "matroska")
-        can_skip = can_skip and (picture.guessed_rate or 0) >= SKIP_FROM_RATE
+        is_fast = can_skip and (picture.guessed_rate or 0) >= SKIP_FROM_RATE
         for packet in self._packets():
             on_progress()
             index = packet.stream_index
@@ -112,7 +117,8 @@ class _Reader:
             if packet.size:
                 self._carried.add(index)
             if can_skip and stream is picture:
-                stream.codec_context.skip_frame = "NONREF" if self._is_spare(packet) else "DEFAULT"
+                is_spare = (is_fast and self._is_spare(packet)) or self._needs_few
+                stream.codec_context.skip_frame = "NONREF" if is_spare else "DEFAULT"
             try:
                 frames = packet.decode()
             except MemoryError:  # the machine's fault, which must not be kept as the file's

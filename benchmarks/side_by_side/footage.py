@@ -9,6 +9,7 @@ import av
 
 SHORT_CLIPS = 12
 LONG_S = 100
+SMALL_HEIGHT = 360
 
 
 def groups(folders: list[Path], scratch: Path) -> dict[str, list[Path]]:
@@ -18,10 +19,12 @@ def groups(folders: list[Path], scratch: Path) -> dict[str, list[Path]]:
         for path in sorted(folder.glob("*.mp4")):
             by_height[_shape(path)[0]].append(path)
         for height, paths in sorted(by_height.items()):
-            name = f"{folder.parent.name}/{folder.name}, {height}p"
+            name = f"{folder.name}, {height}p"
             found[f"{name}, short"] = paths[-SHORT_CLIPS:]
             alike = [path for path in paths if _shape(path) == _shape(paths[0])]
             found[f"{name}, long"] = [_joined(alike, scratch / f"long-{len(found)}.mp4")]
+        if large := [path for height, paths in sorted(by_height.items()) if height > SMALL_HEIGHT for path in paths]:
+            found[f"{folder.name}, larger clips scaled to {SMALL_HEIGHT}p"] = [_scaled(path, scratch) for path in large]
     return found
 
 
@@ -45,7 +48,13 @@ def _joined(paths: list[Path], target: Path) -> Path:
             print(f"file '{path.resolve()}'", file=file)
             if (total_s := total_s + seconds(path)) >= LONG_S:
                 break
-    subprocess.run(
-        ["ffmpeg", "-v", "error", "-y", "-f", "concat", "-safe", "0", "-i", listing, "-c", "copy", target], check=True
-    )
+    return ffmpeg("-f", "concat", "-safe", 0, "-i", listing, "-c", "copy", target=target)
+
+
+def _scaled(path: Path, scratch: Path) -> Path:
+    return ffmpeg("-i", path, "-vf", f"scale=-2:{SMALL_HEIGHT}", "-c:a", "copy", target=scratch / f"small-{path.name}")
+
+
+def ffmpeg(*words: object, target: Path) -> Path:
+    subprocess.run(["ffmpeg", "-nostdin", "-v", "error", "-y", *map(str, words), target], check=True)
     return target

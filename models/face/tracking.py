@@ -67,23 +67,10 @@ class FaceTracker:
         self._open: list[_Track] = []
         self._closed: list[_Track] = []
 
-    def push(self, frame: Frame) -> None:
-        """Give frames in order of time."""
-        step = round(frame.time_s * LIP_RATE)
-        if step <= self._step:
-            return
-        change = self._cuts.compare(frame.grey(), frame.time_s)
-        if change == "repeat" and frame.size == self._size:
-            return
-        self._step = step
-        if change == "cut" or frame.size != self._size:
-            self._end_shot(frame.time_s)
-            self._size = frame.size
-            self._look(frame)
-        elif frame.time_s - self._looked_s >= LOOK_EVERY_S - 0.01:
-            self._look(frame)
-        else:
-            self._waiting.append(frame)
+    def push(self, frame: Frame) -> bool:
+        """Give frames in order of time. True while there are no lips to read, so that fewer frames would do."""
+        self._take(frame)
+        return not any(track.face.box[3] >= SMALLEST_MOUTH_FACE for track in self._open)
 
     def finish(self, end_s: float) -> TrackedFaces:
         self._end_shot(end_s)
@@ -106,6 +93,23 @@ class FaceTracker:
             np.concatenate([np.zeros(0, np.int32), *(steps for steps, _ in lips)]),
             np.concatenate([np.zeros((0, MOTION_FEATURES), np.float16), *(motion for _, motion in lips)]),
         )
+
+    def _take(self, frame: Frame) -> None:
+        step = round(frame.time_s * LIP_RATE)
+        if step <= self._step:
+            return
+        change = self._cuts.compare(frame.grey(), frame.time_s)
+        if change == "repeat" and frame.size == self._size:
+            return
+        self._step = step
+        if change == "cut" or frame.size != self._size:
+            self._end_shot(frame.time_s)
+            self._size = frame.size
+            self._look(frame)
+        elif frame.time_s - self._looked_s >= LOOK_EVERY_S - 0.01:
+            self._look(frame)
+        else:
+            self._waiting.append(frame)
 
     def _look(self, frame: Frame) -> None:
         found = (face for face in self._models.detect(frame) if face.box[3] >= SMALLEST_FACE)

@@ -107,6 +107,24 @@ def test_frames_left_undecoded_are_only_those_that_share_a_lip_step(tmp_path):
 
 
 @needs_ffmpeg
+def test_pictures_that_nobody_needs_are_left_out_and_the_rest_are_unchanged(tmp_path):
+    path = ffmpeg("-i", CLIP, "-c:v libx264 -bf 3 -b_strategy 0 -c:a copy", tmp_path / "b-frames.mp4")
+    whole, every = watch(path)
+    seen = {}
+
+    def look(frame):
+        seen[frame.time_s] = cv2.resize(frame.grey(), SMALL, interpolation=cv2.INTER_AREA)
+        return frame.time_s < 5
+
+    with path.open("rb") as file:
+        thinned = decode(file, look)
+    assert (thinned.duration_s, thinned.damage) == (whole.duration_s, None)
+    assert 0.4 < np.mean([time_s in seen for time_s, *_ in every if time_s < 5]) < 0.7
+    assert all(time_s in seen for time_s, *_ in every if time_s > 5.5)
+    assert all(np.array_equal(grey, seen[time_s]) for time_s, _, grey, _ in every if time_s in seen)
+
+
+@needs_ffmpeg
 @pytest.mark.parametrize("on_frame", [None, lambda frame: None], ids=["sound alone", "with the picture"])
 def test_a_long_gap_in_a_broadcasts_sound_is_not_a_splice(tmp_path, on_frame):
     sound = "-f lavfi -i sine=d=20:r=48000 -af aselect=not(between(t\\,2\\,17))"

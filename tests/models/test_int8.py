@@ -8,6 +8,7 @@ from scipy.signal import correlate
 from castlist.formats.media import decode
 from castlist.models import int8
 from castlist.models.engine import openvino
+from castlist.models.face.geometry import overlap
 from castlist.models.face.neural_faces import NeuralFaces
 from castlist.models.inference import Network, compiled
 from castlist.models.voice.activity import WINDOWS
@@ -74,7 +75,8 @@ def test_real_faces_are_found_and_described_as_in_floating_point():
         with path.open("rb") as file:
             decode(file, frames.append)
         face, found = (max(models.detect(frames[0]), key=lambda one: one.confidence) for models in (exact, quick))
-        assert np.abs(found.landmarks - face.landmarks).mean() < 0.02 * face.box[3]
+        assert overlap(found.box, face.box) > 0.85  # a neighbouring cell may win
+        assert found.confidence == pytest.approx(face.confidence, abs=0.02)
         assert 0.99 < exact.describe(frames[0], face) @ quick.describe(frames[0], face) < 0.99999
 
 
