@@ -1,4 +1,4 @@
-"""What a second of video costs to analyse in float32, and to keep. --dry-run's estimate rests on these figures.
+"""What a second of video costs to analyse, and to keep. --dry-run's estimate rests on these figures.
 
 OMP_NUM_THREADS=1 python benchmarks/video_cost.py MODELS_DIR VIDEO...
 """
@@ -18,25 +18,26 @@ from castlist.models.settings import Analysis
 
 
 def cost(analysis: Analysis, videos: list[Path]) -> str:
-    """The first video is analysed twice, so that loading the models is not counted."""
+    """Only a second pass is timed, so that loading the models is not counted."""
     with tempfile.NamedTemporaryFile() as entry:
         runs = []
-        for path in (videos[0], *videos):
+        for path in videos * 2:
             started_s = time.process_time()
             with path.open("rb") as file:
                 measured = measure(file, analysis)
             write_entry(entry.name, measured)
             runs.append((measured.outcome.duration_s, time.process_time() - started_s, Path(entry.name).stat().st_size))
-    seconds, cpu_s, size = map(sum, zip(*runs[1:], strict=True))
+    seconds, cpu_s, size = map(sum, zip(*runs[len(videos) :], strict=True))
     return f"{cpu_s / seconds:.4f} core-seconds and {size / seconds:,.0f} bytes a second, over {seconds:.0f} s"
 
 
 def main(models_dir: str, *videos: str) -> None:
     cv2.setNumThreads(1)
-    neural = Analysis(models=tuple(hub.fetch(model, models_dir) for model in hub.MODELS))
-    for analysis in (neural, Analysis("paper", "paper")):
+    models = tuple(hub.fetch(model, models_dir) for model in hub.MODELS)
+    analyses = {precision: Analysis(precision=precision, models=models) for precision in ("int8", "f32")}
+    for name, analysis in (analyses | {"paper": Analysis("paper", "paper")}).items():
         for part, chosen in (("sound alone", replace(analysis, faces=None)), ("with picture", analysis)):
-            print(f"{analysis.voices}, {part}: {cost(chosen, list(map(Path, videos)))}", flush=True)
+            print(f"{name}, {part}: {cost(chosen, list(map(Path, videos)))}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Runs an ONNX network on one core."""
 
-import platform
 from functools import lru_cache
 from typing import Any
 
@@ -12,11 +11,6 @@ from castlist.models.engine import core, openvino
 from castlist.models.settings import Precision
 
 SHAPES_KEPT = 6
-
-
-def fastest_precision() -> Precision:
-    """Only on x86 has int8 been measured."""
-    return "int8" if platform.machine().lower() in ("x86_64", "amd64") else "f32"
 
 
 class Network:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from castlist.formats import hub, storage
-from castlist.models.inference import fastest_precision
 from castlist.models.measurements import Preset
+from castlist.models.precision import fastest_precision
 from castlist.models.settings import Analysis
 from castlist.pipelines.options import Options
 

@@ -51,7 +51,7 @@ def add_job_flags(parser: argparse.ArgumentParser) -> None:
     flags.add_argument("--skip-checks", action="store_true", help="submit whatever a sample of the videos shows")
     flags.add_argument("--overwrite", action="store_true", help="replace finished results even if that drops videos")
     flags.add_argument(
-        "--precision", choices=["f32", "bf16", "int8"], help="of the neural models; default: int8 locally on x86"
+        "--precision", choices=["f32", "bf16", "int8"], help="of the neural models; default: int8 where it works"
     )
     flags.add_argument(
         "--audio-track", type=number(int, 1), metavar="N", help="from 1; default: each file's own default"

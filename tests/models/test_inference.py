@@ -12,6 +12,7 @@ from pyannote.metrics.diarization import DiarizationErrorRate
 from castlist.formats.media import decode
 from castlist.models.face.neural_faces import NeuralFaces
 from castlist.models.inference import Network
+from castlist.models.precision import fastest_precision
 from castlist.models.voice.activity import WINDOWS
 from castlist.models.voice.clustering import cluster_by_vector
 from castlist.models.voice.mfcc import Cepstrum
@@ -48,7 +49,7 @@ def test_detections_are_opencvs():
         assert face.landmarks.ravel() * 180 / frame.size[1] == pytest.approx(row[4:14], abs=1)
 
 
-@pytest.mark.parametrize("precision", ["f32", "int8"])
+@pytest.mark.parametrize("precision", sorted({"f32", fastest_precision()}))
 def test_meetings_are_diarized_within_the_documented_error(precision):
     corpus, metric = shared_data("meetings"), DiarizationErrorRate(collar=0.5)
     voices = NeuralVoices(*(Network(model_path(role), precision) for role in ("speech_segmenter", "voice_embedder")))

@@ -1,12 +1,17 @@
 """The int8 networks against floating point, on inputs that their ranges were not measured on."""
 
+import os
+import subprocess
+import sys
+
+import cv2
 import numpy as np
 import onnxruntime
 import pytest
 from scipy.signal import correlate
 
 from castlist.formats.media import decode
-from castlist.models import int8
+from castlist.models import int8, precision
 from castlist.models.engine import openvino
 from castlist.models.face.geometry import overlap
 from castlist.models.face.neural_faces import NeuralFaces
@@ -16,6 +21,8 @@ from castlist.models.voice.neural_voices import EMBEDDED_SAMPLES, NeuralVoices
 from support.neural import model_path, shared_data
 
 CHANNELS = 32
+
+pytestmark = pytest.mark.skipif(not cv2.checkHardwareSupport(precision.AVX2), reason="needs a processor with AVX2")
 
 
 def convolution(weights, length):
@@ -101,3 +108,15 @@ def test_speech_is_segmented_as_by_onnx_runtime_at_every_length(meeting):
         agreed.append(np.mean(network(batch)[0].argmax(2) == expected.argmax(2)))
     assert min(agreed) > 0.95
     assert np.mean(agreed) > 0.98
+
+
+@pytest.mark.parametrize(("instructions", "expected"), [("ALL", "int8"), ("SSE41", "f32")])
+def test_int8_is_chosen_only_where_its_kernels_exist(instructions, expected):
+    code = "from castlist.models.precision import fastest_precision; print(fastest_precision())"
+    environment = os.environ | {"ONEDNN_MAX_CPU_ISA": instructions}
+    assert subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).strip() == expected
+
+
+def test_the_trial_catches_a_kernel_that_answers_wrongly(monkeypatch):
+    monkeypatch.setattr(int8, "LARGEST_WEIGHT", 200)  # which wraps round
+    assert not precision.int8_works()

@@ -42,16 +42,11 @@ def test_a_preset_that_was_asked_for_is_never_swapped(offline, tmp_path):
 
 @needs_models
 @pytest.mark.parametrize(
-    ("machine", "is_local", "earlier", "expected"),
-    [
-        ("x86_64", True, {}, "int8"),
-        ("arm64", True, {}, "f32"),
-        ("x86_64", False, {}, "f32"),
-        ("x86_64", True, {"voices": "neural", "precision": "f32"}, "f32"),
-    ],
+    ("is_local", "earlier", "expected"),
+    [(True, {}, "int8"), (False, {}, "f32"), (True, {"voices": "neural", "precision": "f32"}, "f32")],
 )
-def test_int8_is_for_new_local_jobs_on_x86(monkeypatch, machine, is_local, earlier, expected):
-    monkeypatch.setattr("platform.machine", lambda: machine)
+def test_the_fastest_precision_is_for_new_local_jobs(monkeypatch, is_local, earlier, expected):
+    monkeypatch.setattr(presets, "fastest_precision", lambda: "int8")
     analysis, _ = presets.choose(Options(models_dir=MODELS_DIR), earlier, is_local, sound_only=False)
     assert analysis.precision == expected
 
