@@ -6,9 +6,9 @@ from statistics import fmean
 from castlist.formats.survey import Survey
 from castlist.models.settings import Analysis
 
-# Core-seconds for a second of 360p H.264 with its sound, in float32: see docs/scale.md.
-SOUND_COST = {"neural": 0.036, "paper": 0.006}
-PICTURE_COST = {"neural": 0.050, "paper": 0.041, None: 0.0}
+# Core-seconds for a second of 360p H.264 with its sound: see docs/scale.md. bf16 is unmeasured, and taken as f32.
+SOUND_COST = {"int8": 0.017, "neural": 0.022, "paper": 0.005}
+PICTURE_COST = {"int8": 0.030, "neural": 0.037, "paper": 0.022}
 VIDEO_COST_S = 0.05  # for every step after AnalyseVideo
 
 
@@ -27,5 +27,10 @@ def estimate(found: Survey, analysis: Analysis, limit: int | None) -> Estimate:
     lengths = [0.0 if one.problem else one.duration_s for one in found.sample]
     stated = [length for length in lengths if length is not None]
     hours = videos * fmean(stated or [0.0]) / 3600
-    core_hours = hours * (SOUND_COST[analysis.voices] + PICTURE_COST[analysis.faces]) + videos * VIDEO_COST_S / 3600
+    cost = sum(
+        costs["int8" if (preset, analysis.precision) == ("neural", "int8") else preset]
+        for costs, preset in ((SOUND_COST, analysis.voices), (PICTURE_COST, analysis.faces))
+        if preset
+    )
+    core_hours = hours * cost + videos * VIDEO_COST_S / 3600
     return Estimate(videos, found.is_exact or videos < found.n_videos, len(found.sample), hours, core_hours)
