@@ -3,8 +3,13 @@
 import unicodedata
 
 
+def plain_line(text: str) -> str:
+    """For castlist's own messages, which a name must not be able to reorder either, as by a right-to-left mark."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 def printable(text: str) -> str:
-    """A title must not be able to move the cursor or to colour the terminal."""
+    """For a query's results, where joiners are data. A title must not move the cursor or colour the terminal."""
     if text.isprintable():
         return text
     return "".join(ascii(letter)[1:-1] if unicodedata.category(letter) == "Cc" else letter for letter in text)

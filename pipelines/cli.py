@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
-from castlist.formats.printable import printable
+from castlist.formats.printable import plain_line
 from castlist.models.errors import CastlistError
 
 COMMANDS = {
@@ -122,4 +122,4 @@ def _system_error(error: OSError) -> str:
 
 
 def _say(message: str) -> None:
-    print("castlist:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
+    print("castlist:", "\n".join(map(plain_line, message.split("\n"))), file=sys.stderr, flush=True)

@@ -11,7 +11,7 @@ from typing import Any
 from tqdm import tqdm
 
 from castlist.formats import storage, tables
-from castlist.formats.printable import printable
+from castlist.formats.printable import plain_line
 
 PIPED_EVERY_S = 15.0
 MOST_NAMED = 8
@@ -41,7 +41,7 @@ class Progress(logging.Handler):
             print(f"{time.strftime('%H:%M:%S')} The job is {record.state}.", file=sys.stderr, flush=True)
         elif record.levelno >= logging.WARNING:
             self.end_line()
-            print(f"castlist: WARNING: {printable(record.getMessage())}", file=sys.stderr, flush=True)
+            print(f"castlist: WARNING: {plain_line(record.getMessage())}", file=sys.stderr, flush=True)
 
     def end_line(self) -> None:
         if self._drawn:
@@ -82,7 +82,7 @@ def watch(job: Callable[[], Mapping[str, Any]], output: str) -> None:
     if "counts" not in run:
         print(_estimate(run["dry_run"]) if "dry_run" in run else _submitted(run["submitted"], output), flush=True)
         sys.exit(0)
-    print("\n".join(printable(line) for line in summary(storage.absolute(output), run)))
+    print("\n".join(plain_line(line) for line in summary(storage.absolute(output), run)))
 
 
 def summary(folder: str, run: Mapping[str, Any]) -> Iterator[str]:
