@@ -70,7 +70,7 @@ class FaceTracker:
     def push(self, frame: Frame) -> bool:
         """Give frames in order of time. True while there are no lips to read, so that fewer frames would do."""
         self._take(frame)
-        return not any(track.face.box[3] >= SMALLEST_MOUTH_FACE for track in self._open)
+        return not any(_has_readable_lips(0, track.face) for track in self._open)
 
     def finish(self, end_s: float) -> TrackedFaces:
         self._end_shot(end_s)
