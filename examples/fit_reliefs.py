@@ -81,7 +81,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Shade the example's faces so that SFace tells them apart.")
     parser.add_argument("models_dir", type=Path)
     folder = parser.parse_args().models_dir
-    yunet, sface = (Network(str(next(folder.glob(f"face_*_{name}_*.onnx"))), "int8") for name in ("yunet", "sface"))
+    roles = {"yunet": "face_detector", "sface": "face_embedder"}
+    yunet, sface = (Network(str(next(folder.glob(f"face_*_{name}_*.onnx"))), "int8", roles[name]) for name in roles)
     cast = STARS + STRANGERS
     fitted = fit(NeuralFaces(yunet, sface), [person.look for person in cast])
     lines = (f"{json.dumps(person.name)}: {list(look.relief)}" for person, look in zip(cast, fitted, strict=True))

@@ -1,18 +1,16 @@
 """Fit models/inference/int8.npz, the range of each convolution's input, on files with faces and speech."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from measuring import files_and_analysis
 
 from castlist.formats.media.decoding import decode
-from castlist.models.arrays import Floats
+from castlist.models.arrays import Floats, Pixels
 from castlist.models.face.neural_faces import NeuralFaces
 from castlist.models.face.tracking import FaceTracker
 from castlist.models.inference import int8
-from castlist.models.inference.campplus import in_parts
 from castlist.models.inference.engine import openvino
 from castlist.models.inference.network import Network, compiled
 from castlist.models.sound import measure_sound
@@ -24,12 +22,12 @@ QUANTISED = ("face_detector", "face_embedder", "voice_embedder")
 
 
 class WatchedNetwork(Network):
-    def __init__(self, path: str, rewrite: Callable[[Any], None] | None) -> None:
-        super().__init__(path, "f32", rewrite)
+    def __init__(self, path: str, role: str) -> None:
+        super().__init__(path, "f32", role)
         self._inputs: dict[tuple[int, ...], list[Floats]] = defaultdict(list)
 
-    def __call__(self, batch: Floats) -> list[Floats]:
-        self._inputs[batch.shape].append(batch.copy())
+    def __call__(self, batch: Floats | Pixels) -> Floats:
+        self._inputs[batch.shape].append(batch.astype(np.float32, order="C"))
         return super().__call__(batch)
 
     def ranges(self) -> dict[str, Floats]:
@@ -55,10 +53,7 @@ def _summary(values: Any) -> Any:
 
 def main() -> None:
     paths, analysis = files_and_analysis(__doc__)
-    networks = {
-        model.role: WatchedNetwork(model.uri, in_parts if model.role == "voice_embedder" else None)
-        for model in analysis.models
-    }
+    networks = {model.role: WatchedNetwork(model.uri, model.role) for model in analysis.models}
     voices = NeuralVoices(networks["speech_segmenter"], VoiceEmbedder(networks["voice_embedder"]))
     for path in paths:
         tracker = FaceTracker(NeuralFaces(networks["face_detector"], networks["face_embedder"]))

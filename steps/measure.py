@@ -14,7 +14,6 @@ from castlist.models.face.interface import FaceModels
 from castlist.models.face.neural_faces import NeuralFaces
 from castlist.models.face.tracking import FaceTracker
 from castlist.models.identification.features import excerpt
-from castlist.models.inference.campplus import in_parts
 from castlist.models.inference.network import Network
 from castlist.models.measurements import SAMPLE_RATE, Outcome
 from castlist.models.settings import Analysis
@@ -27,7 +26,7 @@ from castlist.models.voice.neural_voices import NeuralVoices
 @cache
 def load_models(analysis: Analysis) -> tuple[FaceModels, VoiceModels]:
     """Once a process. The model files must be local, and each is read when it is first needed."""
-    networks = {model.role: Network(model.uri, analysis.precision) for model in analysis.models}
+    networks = {model.role: Network(model.uri, analysis.precision, model.role) for model in analysis.models}
     faces: FaceModels
     if analysis.faces == "neural":
         faces = NeuralFaces(networks["face_detector"], networks["face_embedder"])
@@ -37,9 +36,7 @@ def load_models(analysis: Analysis) -> tuple[FaceModels, VoiceModels]:
         faces = PaperFaces()
     if analysis.voices == "neural":
         (file,) = (model.uri for model in analysis.models if model.role == "voice_embedder")
-        speaker_model = (
-            Network(file, "f32") if analysis.own_voice_model else Network(file, analysis.precision, in_parts)
-        )
+        speaker_model = Network(file, "f32") if analysis.own_voice_model else networks["voice_embedder"]
         return faces, NeuralVoices(networks["speech_segmenter"], VoiceEmbedder(speaker_model))
     from castlist.models.voice.paper_voices import PaperVoices
 

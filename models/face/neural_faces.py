@@ -12,6 +12,7 @@ from castlist.models.face.geometry import quarter_turns, similarity_transform
 from castlist.models.face.heads import distinct, is_new
 from castlist.models.face.interface import Detection, Frame
 from castlist.models.inference.network import Network
+from castlist.models.inference.yunet import STRIDES
 
 GLANCE = (320, 180)  # the size at which a wide picture is usually searched
 SEARCH_PIXELS = 960 * 540  # the most at which any is
@@ -22,7 +23,6 @@ CLOSE_SIDE, CLOSE_FACE = 96, 60  # pixels of a close look, and of the face in it
 MOST_CLOSE_LOOKS = 48  # in one frame
 MOST_DRIFT = 0.6  # face sizes from the middle of a close look
 LEAST_ZOOM = 1.2  # of a search over a glance; any less would find the same faces again
-STRIDES = (8, 16, 32)
 HINT_CONFIDENCE = 0.5  # enough to earn a close look
 LEAST_CONFIDENCE = 0.7
 SIDEWAYS_CONFIDENCE = 0.85  # a face on its side must reach this
@@ -51,8 +51,7 @@ class NeuralFaces:
         face = (self._look_closely(frame, face) if face.is_rough else None) or face
         placement = np.asarray(cv2.invertAffineTransform(similarity_transform(face.landmarks, SFACE_LANDMARKS)), float)
         crop = brightened(colour_crop(frame, placement, (SFACE_SIDE, SFACE_SIDE)))
-        rgb = np.ascontiguousarray(crop[None, :, :, ::-1].transpose(0, 3, 1, 2), np.float32)
-        return unit(self._sface(rgb)[0][0])
+        return unit(self._sface(crop[None, :, :, ::-1].transpose(0, 3, 1, 2))[0])
 
     def _scan(
         self, frame: Frame, scale: float, faces: list[Detection], known: Sequence[Detection] = ()
@@ -89,10 +88,10 @@ class NeuralFaces:
     def _find(self, picture: Pixels, placement: Floats) -> list[Detection]:
         """Every hint of a face. `placement` is the (2, 3) map from the picture's pixels to the frame's."""
         rows, columns = picture.shape[:2]
-        batch = np.zeros((1, 3, _padded(rows), _padded(columns)), np.float32)
+        batch = np.zeros((1, 3, _padded(rows), _padded(columns)), np.uint8)
         for plane, levels in zip(batch[0], cv2.split(brightened(picture)), strict=True):
             plane[:rows, :columns] = levels
-        boxes, landmarks, confidences = _decode(self._yunet(batch), *batch.shape[2:])
+        boxes, landmarks, confidences = _decode(self._yunet(batch)[0], *batch.shape[2:])
         if not len(boxes):
             return []
         corners = np.column_stack([boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, 2:]])
@@ -117,15 +116,14 @@ def _is_near(found: Detection, sought: Detection) -> bool:
     return bool(np.abs(found.box[:2] - sought.box[:2]).max() < MOST_DRIFT * sought.size)
 
 
-def _decode(outputs: list[Floats], height: int, width: int) -> tuple[Floats, Floats, Floats]:
-    """YuNet gives class, objectness, box and landmark maps, each at three strides, relative to their cell."""
-    face, objectness, box, points = (np.concatenate(outputs[i : i + 3], 1)[0] for i in range(0, len(outputs), 3))
-    found = np.flatnonzero(face * objectness >= HINT_CONFIDENCE**2)
-    cells = _cells(height, width)[found]
+def _decode(table: Floats, height: int, width: int) -> tuple[Floats, Floats, Floats]:
+    """Each row has a class, an objectness, and then a box and landmarks that are relative to its cell."""
+    is_hint = table[:, 0] * table[:, 1] >= HINT_CONFIDENCE**2
+    rows, cells = table[is_hint], _cells(height, width)[is_hint]
     corners, strides = cells[:, :2], cells[:, 2:]
-    boxes = np.hstack([corners + box[found, :2] * strides, np.exp(box[found, 2:]) * strides])
-    landmarks = corners[:, None] + (points[found] * strides).reshape(-1, 5, 2)
-    return boxes, landmarks, np.sqrt(face[found, 0] * objectness[found, 0])
+    boxes = np.hstack([corners + rows[:, 2:4] * strides, np.exp(rows[:, 4:6]) * strides])
+    landmarks = corners[:, None] + (rows[:, 6:] * strides).reshape(-1, 5, 2)
+    return boxes, landmarks, np.sqrt(rows[:, 0] * rows[:, 1])
 
 
 @cache

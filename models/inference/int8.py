@@ -59,6 +59,7 @@ def _quantise_convolution(layer: Any, lowest: Floats, mean: Floats, highest: Flo
     # Taken at the mean input, the bias also cancels the mean error of rounding the weights.
     bias = (weights * mean - integers * scales * (mean - low) / step).sum(within_filter).reshape(along_channels)
 
+    _pool_means(layer.input_value(0))
     as_bytes = nodes.fake_quantize(layer.input_value(0), low, low + 255 * step, np.float32(0), np.float32(255), 256)
     layer.input(0).replace_source_output(as_bytes.output(0))
     layer.input(1).replace_source_output(_as_node(integers, scales))
@@ -66,6 +67,14 @@ def _quantise_convolution(layer: Any, lowest: Floats, mean: Floats, highest: Flo
     biased = nodes.add(layer, bias)
     for reader in readers:
         reader.replace_source_output(biased.output(0))
+
+
+def _pool_means(frames: Any) -> None:
+    """int8 layers keep their channels last. OpenVINO can pool in that order, but reorders them to take a mean."""
+    _, channels, *lengths = frames.get_shape()
+    for mean in [reader.get_node() for reader in frames.get_target_inputs()]:
+        if mean.get_type_name() == "ReduceMean" and list(mean.get_output_shape(0)) == [1, channels, 1]:
+            mean.output(0).replace(openvino().opset13.avg_pool(frames, [1], [0], [0], lengths, True).output(0))
 
 
 def _quantise_lstms(layers: list[Any]) -> None:

@@ -2,52 +2,64 @@
 
 import hashlib
 import io
-from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from castlist.models.arrays import Floats
+from castlist.models.arrays import Floats, Pixels
 from castlist.models.inference import int8
 from castlist.models.inference.cache import remembered
+from castlist.models.inference.campplus import in_parts
 from castlist.models.inference.engine import core, openvino
+from castlist.models.inference.yunet import in_one_table
 from castlist.models.settings import Precision
 
 SHAPES_KEPT = 6
+REWRITES = {"voice_embedder": in_parts, "face_detector": in_one_table}  # by role; each changes a graph in place
 
 
 class Network:
     """Compiled once for each input shape: fixed shapes are faster, and CAM++ is unreliable with free ones."""
 
-    def __init__(self, path: str, precision: Precision, rewrite: Callable[[Any], None] | None = None) -> None:
-        """`rewrite` changes the graph in place. It must be a function of this folder, whose files key the cache."""
-        self._path, self._precision, self._rewrite = path, precision, rewrite
+    def __init__(self, path: str, precision: Precision, role: str | None = None) -> None:
+        """With no `role`, the file is run as it is."""
+        self._path, self._precision, self._role = path, precision, role
         self._request = lru_cache(SHAPES_KEPT)(self._load)
 
-    def __call__(self, batch: Floats) -> list[Floats]:
-        return list(self._request(batch.shape).infer({0: batch}, share_inputs=True).to_tuple())
+    def __call__(self, batch: Floats | Pixels) -> Floats:
+        """The first output."""
+        request = self._request(batch.shape)
+        request.get_input_tensor(0).data[:] = batch
+        output: Floats = request.infer()[0]
+        return output
 
     def graph(self, shape: tuple[int, ...]) -> Any:
         """The network for inputs of this shape, in floating point, with its constants folded."""
         model = core().read_model(self._path)
+        for unread in model.get_parameters()[1:]:  # SFace also lists its weights as inputs
+            if not unread.output(0).get_target_inputs():
+                model.remove_parameter(unread)
+        if self._role in REWRITES:
+            REWRITES[self._role](model)
         model.reshape({0: list(shape)})
-        if self._rewrite:
-            self._rewrite(model)
-            model.validate_nodes_and_infer_types()
         passes = openvino().passes.Manager()
         passes.register_pass(openvino().passes.ConstantFolding())
         passes.run_passes(model)
         return model
 
+    @cached_property
+    def _sha256(self) -> str:
+        with Path(self._path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
     def _load(self, shape: tuple[int, ...]) -> Any:
         floats = "bf16" if self._precision == "bf16" else "f32"
 
-        sha256 = hashlib.sha256(Path(self._path).read_bytes()).hexdigest()
         # The engine's own account of the processor tells bf16 and AMX, which OpenCV does not know.
         processor = [core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
-        key = sha256, self._rewrite and self._rewrite.__name__, shape, self._precision, processor
+        key = self._sha256, self._role, shape, self._precision, processor
         if exported := remembered(key, lambda: _exported(self._in_precision(shape), floats)):
             return core().import_model(io.BytesIO(exported), "CPU", _config(floats)).create_infer_request()
         return compiled(self._in_precision(shape), floats)

@@ -6,49 +6,58 @@ import numpy as np
 
 from castlist.models.arrays import Floats, Ints
 from castlist.models.errors import CastlistError
-from castlist.models.inference.campplus import PARTS
+from castlist.models.inference.campplus import PART_FRAMES
 from castlist.models.inference.network import Network
 from castlist.models.voice.features.fbank import BANDS, HOP, WINDOW, fbank
 from castlist.models.voice.features.mfcc import FULL_SCALE
 
-WINDOW_FRAMES = 200  # two seconds, always: OpenVINO's CAM++ repeats its last answer when given fewer
+WINDOW_MOMENTS = 10  # two seconds
+WINDOW_FRAMES = WINDOW_MOMENTS * PART_FRAMES
+SHORT_WINDOWS = (4, 8)  # moments. Each length is compiled and loaded apart, and a third would save only 1%
 SHORTEST_MOMENTS = 2  # less speech says nothing about the voice
 SPARE_WINDOW = 0.35  # speech that overhangs whole windows by less than this share of one does not get another
 
 
 class VoiceEmbedder:
-    """The network gives one vector for a window, or else one for each of its PARTS."""
+    """The network gives one vector for a whole window, or else one for each moment of a window of any length."""
 
     def __init__(self, network: Network) -> None:
         self._network = network
 
     @cached_property
-    def dimensions(self) -> int:
-        return int(self.window(np.zeros((WINDOW_FRAMES, BANDS), np.float32)).shape[1])
+    def _output_shape(self) -> tuple[int, ...]:
+        return self._network(np.zeros((1, WINDOW_FRAMES, BANDS), np.float32)).shape
 
     def describe(self, samples: Ints, n_moments: int) -> Floats:
         """(n_moments, D). Windows are spread evenly over the speech, and any moment between two stays zero."""
-        vectors = np.zeros((n_moments, self.dimensions), np.float32)
+        vectors = np.zeros((n_moments, self._output_shape[1]), np.float32)
         if n_moments < SHORTEST_MOMENTS:
             return vectors
-        count, width = max(int(np.ceil(n_moments / PARTS - SPARE_WINDOW)), 1), min(PARTS, n_moments)
+        count = max(int(np.ceil(n_moments / WINDOW_MOMENTS - SPARE_WINDOW)), 1)
+        width = min(self._fitting_window(n_moments // count), n_moments)
         starts = (
             np.rint((np.arange(count) + 0.5) * n_moments / count - width / 2).astype(int).clip(0, n_moments - width)
         )
         heard = np.zeros((n_moments, 1), np.float32)
         for start in starts.tolist():
-            first, length = start * len(samples) // n_moments, width * WINDOW_FRAMES // PARTS * HOP + WINDOW - HOP
+            first, length = start * len(samples) // n_moments, width * PART_FRAMES * HOP + WINDOW - HOP
             sound = np.resize(samples[first : first + length], length).astype(np.float32) / FULL_SCALE
-            parts = self.window(fbank(sound))[:width]
+            parts = self.window(fbank(sound))
             vectors[start : start + width] += parts / max(float(np.linalg.norm(parts.mean(0))), 1e-12)
             heard[start : start + width] += 1
         return vectors / np.maximum(heard, 1)
 
     def window(self, bands: Floats) -> Floats:
-        """(PARTS, D). Fewer frames than a window are repeated to fill it."""
-        filled = (bands - bands.mean(0))[np.arange(WINDOW_FRAMES) % len(bands)]
-        given = self._network(filled[None])[0]
-        return np.broadcast_to(given, (PARTS, given.shape[1]))
+        """(moments, D) for the frames of whole moments. They are repeated to fill the shortest window that fits."""
+        n_moments = len(bands) // PART_FRAMES
+        filled = (bands - bands.mean(0))[np.arange(self._fitting_window(n_moments) * PART_FRAMES) % len(bands)]
+        given = self._network(filled[None])[:n_moments]
+        return np.broadcast_to(given, (n_moments, given.shape[1]))
+
+    def _fitting_window(self, n_moments: int) -> int:
+        """As it is exported, CAM++ needs whole windows: given less, OpenVINO repeats its last answer."""
+        lengths = SHORT_WINDOWS if self._output_shape[0] > 1 else ()
+        return next((length for length in lengths if length >= n_moments), WINDOW_MOMENTS)
 
 
 def check_voice_model(path: str, shown: str) -> None:
@@ -56,7 +65,7 @@ def check_voice_model(path: str, shown: str) -> None:
     batches = np.random.default_rng(0).normal(size=(2, 1, WINDOW_FRAMES, BANDS)).astype(np.float32)
     network = Network(path, "f32")
     try:
-        first, second = (network(batch)[0] for batch in batches)
+        first, second = (network(batch) for batch in batches)
     except RuntimeError as error:
         problem = f"could not be run on {WINDOW_FRAMES} frames ({str(error).strip().splitlines()[-1].strip()[:200]})"
     else:

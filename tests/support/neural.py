@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from castlist.models.inference.network import Network
 from castlist.steps import hub
 from support.media import SHARED
 
@@ -34,6 +35,10 @@ def model_path(role):
     if not has_models():
         pytest.skip(NO_MODELS)
     return _files()[role]
+
+
+def network(role, precision="f32"):
+    return Network(model_path(role), precision, role)
 
 
 def shared_data(name):

@@ -65,4 +65,4 @@ def _speaking(network: Network, samples: Ints, length: int) -> Floats:
     batch[0, 0, : len(samples)] = samples[:length] / FULL_SCALE
     if not batch.any():
         return np.zeros(((length - REACH) // STEP + 1, 3), np.float32)
-    return np.asarray(np.exp(network(batch)[0][0]) @ MEMBERS)
+    return np.asarray(np.exp(network(batch)[0]) @ MEMBERS)

@@ -71,13 +71,11 @@ def _first_clusters(moments: Moments, starts: Ints, vectors: Floats, weights: Fl
 def _likeness(vectors: Floats, metric: Floats, weights: Floats, speakers: Ints, starts: Ints) -> Floats:
     """(moments, speakers), times each moment's weight. A piece is compared with what its speaker says elsewhere."""
     count = int(speakers.max()) + 1
-    sums, totals = np.zeros((count, vectors.shape[1]), np.float32), np.zeros(count)
-    placed = speakers >= 0
-    np.add.at(sums, speakers[placed], vectors[placed] * weights[placed, None])
-    np.add.at(totals, speakers[placed], weights[placed])
-    likeness = vectors @ (metric * sums).T
+    shares = ((speakers[:, None] == np.arange(count)) * weights[:, None]).astype(np.float32)
+    totals = shares.sum(0, np.float64)
+    likeness = vectors @ (metric * (shares.T @ vectors)).T
     for piece in map(slice, starts.tolist(), [*starts[1:].tolist(), None], strict=True):
-        own = (speakers[piece, None] == np.arange(count)) * weights[piece, None]
+        own = shares[piece]
         elsewhere_s = np.maximum(totals - own.sum(0), 0)
         products = likeness[piece] - (vectors[piece] * metric) @ vectors[piece].T @ own
         unsupported = np.maximum(1 - elsewhere_s / RELIABLE_S, 0) * NEW_SPEAKER_S / max(weights[piece].sum(), 1e-6)

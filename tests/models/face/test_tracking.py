@@ -10,8 +10,7 @@ from castlist.models.face.clustering import cluster_faces
 from castlist.models.face.neural_faces import NeuralFaces
 from castlist.models.face.space import SFACE_SPACE
 from castlist.models.face.tracking import FaceTracker
-from castlist.models.inference.network import Network
-from support.neural import model_path, needs_models
+from support.neural import needs_models, network
 from support.pictures import RATE, Picture, dissolve, drawn, held
 from synthetic.cast import STARS
 
@@ -22,7 +21,7 @@ SD, HD = (640, 360), (1280, 720)
 
 @cache
 def models():
-    return NeuralFaces(Network(model_path("face_detector"), "f32"), Network(model_path("face_embedder"), "f32"))
+    return NeuralFaces(network("face_detector"), network("face_embedder"))
 
 
 def tracked(frames):

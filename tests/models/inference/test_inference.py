@@ -13,7 +13,6 @@ from castlist.formats.media.decoding import decode
 from castlist.models import timeline
 from castlist.models.arrays import unit
 from castlist.models.face.neural_faces import NeuralFaces
-from castlist.models.inference.campplus import in_parts
 from castlist.models.inference.network import Network
 from castlist.models.inference.precision import fastest_precision
 from castlist.models.sound import measure_sound
@@ -21,12 +20,12 @@ from castlist.models.voice.diarization.activity import WINDOWS
 from castlist.models.voice.diarization.clustering import cluster_moments
 from castlist.models.voice.diarization.pieces import by_sound_alone
 from castlist.models.voice.diarization.speakers import turns_of
-from castlist.models.voice.embedder import WINDOW_FRAMES, VoiceEmbedder
+from castlist.models.voice.embedder import SHORT_WINDOWS, WINDOW_FRAMES, WINDOW_MOMENTS, VoiceEmbedder
 from castlist.models.voice.features.fbank import fbank
 from castlist.models.voice.neural_voices import NeuralVoices
 from castlist.models.voice.space import campplus_space
 from support.media import CORPUS
-from support.neural import model_path, shared_data
+from support.neural import model_path, network, shared_data
 
 
 @pytest.mark.parametrize(
@@ -37,14 +36,14 @@ from support.neural import model_path, shared_data
     ],
 )
 def test_openvino_agrees_with_onnx_runtime_at_every_shape_that_is_used(role, shape):
-    network, oracle = Network(model_path(role), "f32"), onnxruntime.InferenceSession(model_path(role))
+    ours, oracle = Network(model_path(role), "f32"), onnxruntime.InferenceSession(model_path(role))
     for seed in range(2):  # twice, because a faulty engine repeats its last answer
         batch = np.random.default_rng(seed).normal(size=shape).astype(np.float32)
-        assert network(batch)[0] == pytest.approx(oracle.run(None, {oracle.get_inputs()[0].name: batch})[0], abs=0.02)
+        assert ours(batch) == pytest.approx(oracle.run(None, {oracle.get_inputs()[0].name: batch})[0], abs=0.02)
 
 
 def test_detections_are_opencvs():
-    faces, frames = NeuralFaces(Network(model_path("face_detector"), "f32"), None), []
+    faces, frames = NeuralFaces(network("face_detector"), None), []
     with (CORPUS / "videos/debate-a.mp4").open("rb") as file:
         decode(file, frames.append)
     frame = frames[30]
@@ -56,21 +55,23 @@ def test_detections_are_opencvs():
         assert face.landmarks.ravel() * 180 / frame.size[1] == pytest.approx(row[4:14], abs=1)
 
 
-def test_the_parts_of_a_window_average_to_the_vector_of_the_unchanged_network():
+@pytest.mark.parametrize("n_moments", [*SHORT_WINDOWS, WINDOW_MOMENTS])
+def test_the_parts_of_a_window_average_to_the_vector_of_the_unchanged_network(n_moments):
     path = model_path("voice_embedder")
-    oracle, embedder = onnxruntime.InferenceSession(path), VoiceEmbedder(Network(path, "f32", in_parts))
+    oracle, embedder = onnxruntime.InferenceSession(path), VoiceEmbedder(network("voice_embedder"))
     for clip in sorted(shared_data("sounds").glob("speech/*"))[:4]:
         with clip.open("rb") as file:
-            bands = fbank(decode(file).samples[16_000:48_240] / np.float32(32768))
+            bands = fbank(decode(file).samples[16_000 : 16_240 + 3200 * n_moments] / np.float32(32768))
         whole, parts = oracle.run(None, {"x": (bands - bands.mean(0))[None]})[0][0], embedder.window(bands)
         assert whole.min() < 0
+        assert len(parts) == n_moments
         assert unit(parts.mean(0)) @ unit(whole) > 0.97
         assert unit(parts[0]) @ unit(parts[-1]) < 0.9
 
 
 def neural_voices(precision="f32"):
-    embedder = VoiceEmbedder(Network(model_path("voice_embedder"), precision, in_parts))
-    return NeuralVoices(Network(model_path("speech_segmenter"), precision), embedder)
+    embedder = VoiceEmbedder(network("voice_embedder", precision))
+    return NeuralVoices(network("speech_segmenter", precision), embedder)
 
 
 def diarized(samples, voices):

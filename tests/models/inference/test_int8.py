@@ -15,12 +15,11 @@ from castlist.models.arrays import unit
 from castlist.models.face.geometry import overlap
 from castlist.models.face.neural_faces import NeuralFaces
 from castlist.models.inference import int8, precision
-from castlist.models.inference.campplus import in_parts
 from castlist.models.inference.engine import openvino
 from castlist.models.inference.network import Network, compiled
 from castlist.models.voice.diarization.activity import WINDOWS
 from castlist.models.voice.embedder import VoiceEmbedder
-from support.neural import model_path, shared_data
+from support.neural import model_path, network, shared_data
 
 CHANNELS = 32
 
@@ -70,16 +69,13 @@ def test_weights_are_known_through_another_exports_rounding_and_others_stay_exac
     [("face_detector", (1, 3, 192, 320)), ("face_embedder", (1, 3, 112, 112)), ("voice_embedder", (1, 200, 80))],
 )
 def test_every_convolution_of_the_models_has_its_ranges(role, shape):
-    layers = int8.convolutions(
-        Network(model_path(role), "f32", in_parts if role == "voice_embedder" else None).graph(shape)
-    )
+    layers = int8.convolutions(network(role).graph(shape))
     assert set() < set(layers) <= set(np.load(int8.RANGES))
 
 
 def test_real_faces_are_found_and_described_as_in_floating_point():
     exact, quick = (
-        NeuralFaces(Network(model_path("face_detector"), one), Network(model_path("face_embedder"), one))
-        for one in ("f32", "int8")
+        NeuralFaces(network("face_detector", one), network("face_embedder", one)) for one in ("f32", "int8")
     )
     for path in sorted(shared_data("lips").glob("in_sync/vox2_*"))[:6]:
         frames = []
@@ -98,18 +94,18 @@ def meeting():
 
 
 def test_real_voices_are_described_as_in_floating_point(meeting):
-    exact, quick = (VoiceEmbedder(Network(model_path("voice_embedder"), one, in_parts)) for one in ("f32", "int8"))
+    exact, quick = (VoiceEmbedder(network("voice_embedder", one)) for one in ("f32", "int8"))
     for speech in np.split(meeting[: 8 * 32_000], 8):
         assert 0.975 < unit(exact.describe(speech, 10).mean(0)) @ unit(quick.describe(speech, 10).mean(0)) < 0.99999
 
 
 def test_speech_is_segmented_as_by_onnx_runtime_at_every_length(meeting):
     path, agreed = model_path("speech_segmenter"), []
-    network, oracle = Network(path, "int8"), onnxruntime.InferenceSession(path)
+    ours, oracle = Network(path, "int8"), onnxruntime.InferenceSession(path)
     for length in WINDOWS:
         batch = (meeting[None, None, -length:] / 32768).astype(np.float32)
         expected = oracle.run(None, {oracle.get_inputs()[0].name: batch})[0]
-        agreed.append(np.mean(network(batch)[0].argmax(2) == expected.argmax(2)))
+        agreed.append(np.mean(ours(batch).argmax(2) == expected.argmax(2)))
     assert min(agreed) > 0.95
     assert np.mean(agreed) > 0.98
 
