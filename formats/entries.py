@@ -8,19 +8,18 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
 from castlist import storage
 from castlist.formats.arrays import flatten, open_arrays, unflatten, write_arrays
 from castlist.formats.recent_entries import RECENT_ENTRIES
-from castlist.models.errors import CastlistError
 from castlist.models.face.measurements import PICTURE_VERSION, PictureMeasurements
 from castlist.models.measurements import SOUND_VERSION, Outcome, SoundMeasurements
 from castlist.models.recording import Entry
 from castlist.models.settings import Analysis
 
-FORMAT_VERSION = 2  # of the files' layout, and part of their keys
+FORMAT_VERSION = 3  # of the files' layout. It is part of their keys, so no release opens another's
 
 _OURS = re.compile(r"/[0-9a-f]{2}/([0-9a-f]{64}(\.[0-9a-f]{16}\.npz|\.seen)|\.[0-9a-f]{32}\.draft)$")
 
@@ -64,7 +63,7 @@ def write_entry(entry: Entry, measured: Measurements) -> None:
 
 
 def write_outcome(uri: str, outcome: Outcome, arrays: Mapping[str, Any] | None = None) -> None:
-    write_arrays(uri, {"format_version": FORMAT_VERSION, **flatten(outcome, "outcome."), **(arrays or {})})
+    write_arrays(uri, {"outcome": json.dumps(asdict(outcome)), **(arrays or {})})
     RECENT_ENTRIES.drop(uri)
 
 
@@ -73,24 +72,29 @@ class OpenPart:
         self._arrays = arrays
 
     def read[Part](self, kind: type[Part]) -> Part:
-        """The outcome, or one field of the part's measurements, by its type."""
+        """One field of the part's measurements, by its type."""
         return unflatten(kind, self._arrays, f"{kind.__name__.lower()}.")
+
+    def outcome(self) -> Outcome:
+        return Outcome(**json.loads(self._arrays["outcome"].item()))
 
 
 @contextmanager
 def open_part(uri: str) -> Iterator[OpenPart]:
     """The sound's file or the picture's. In a large corpus each opening is a request, so take all at once."""
     with open_arrays(uri, RECENT_ENTRIES.read(uri) if storage.is_remote(uri) else None) as arrays:
-        if (version := int(arrays["format_version"])) > FORMAT_VERSION:
-            raise CastlistError(f"{uri} has work entry format {version}, from a newer castlist. Upgrade castlist.")
         yield OpenPart(arrays)
 
 
 def read_part[Part](uri: str, kind: type[Part]) -> Part:
-    if kind is Outcome:  # by this a job learns that the entry exists, so only the store may answer
-        RECENT_ENTRIES.drop(uri)
     with open_part(uri) as part:
         return part.read(kind)
+
+
+def read_outcome(uri: str) -> Outcome:
+    RECENT_ENTRIES.drop(uri)  # by this a job learns that the entry exists, so only the store may answer
+    with open_part(uri) as part:
+        return part.outcome()
 
 
 def recall_sha256(work_dir: str, files: list[storage.FileInfo]) -> str | None:

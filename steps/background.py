@@ -14,7 +14,7 @@ from castlist.models.voice.backends.gmm import Gmm
 from castlist.models.voice.backends.ivector import Extractor, IVector, Session, train_extractor
 from castlist.steps.speech import Speech, SpeechReader
 
-TRAINING_VERSION = 1  # raise it whenever the same speech and settings would give another UBM or extractor
+TRAINING_VERSION = 2  # raise it whenever the same speech and settings would give another UBM or extractor
 
 
 def by_entry(sample: Sequence[Speech]) -> list[list[Speech]]:

@@ -112,7 +112,7 @@ def _first_whole(uris: Iterable[str]) -> tuple[str, Outcome | None]:
     """A power cut can leave a file empty. It is then made again."""
     for uri in uris:
         with suppress(FileNotFoundError, DamagedArraysError):
-            return uri, entries.read_part(uri, Outcome)
+            return uri, entries.read_outcome(uri)
     return "", None
 
 

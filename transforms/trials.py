@@ -91,7 +91,7 @@ def _by_batch(recording: Placed, plan: TrialPlan) -> Iterator[tuple[Batch, Video
         by_panel[claims.panel].append(claims)
     for panel, together in by_panel.items():
         # A larger corpus gets both more batches, to share among workers, and larger ones, to read models less often.
-        batches = math.ceil(math.sqrt(plan.panels.voices[panel]) / 2)
+        batches = math.ceil(math.sqrt(plan.panels.voices[panel]) * 2)
         yield (panel, stable_hash(recording.video.video_id) % batches), VideoTrials.of(recording, together)
 
 

@@ -22,7 +22,7 @@ import psutil
 
 CAN_FORK = sys.platform == "linux"  # macOS's own libraries may crash in a fork, and Windows has none
 STUCK_S = 30.0  # a copy is stuck once it has been idle for this long
-IDLE_SHARE = 0.002  # of a core. Even in a stuck copy, Beam's sampling thread wakes now and then
+IDLE_SHARE = 0.002  # of a core. Even in a stuck copy, a library's thread may wake now and then
 _ENDING_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 
 

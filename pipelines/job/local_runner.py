@@ -32,6 +32,6 @@ class LocalRunner(FnApiRunner):
         stage = context.stage
         is_in_this_process = context.num_workers == 1 and isinstance(context.worker_handlers[0], EmbeddedWorkerHandler)
         has_own_processes = any(DRIVE_CHILDREN in step.unique_name for step in stage.transforms)
-        if self._workers > 1 and is_in_this_process and not (has_own_processes or stage.is_stateful()):
+        if is_in_this_process and not (has_own_processes or stage.is_stateful()):
             return SharedBundles(context, self._workers)
         return super()._get_bundle_manager(context)

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from types import ModuleType
 
 # Beam imports these if they are installed, and does without them otherwise. They take half of its import time.
-_OPTIONAL = ("pandas", "apache_beam.io.gcp", "apache_beam.io.aws", "apache_beam.io.azure", "google.cloud.dataflow")
-_MONGODB = "apache_beam.io.mongodbio"  # which it always imports
+_CLOUDS = ("apache_beam.io.gcp", "apache_beam.io.aws", "apache_beam.io.azure", "google.cloud.dataflow", "apitools")
+_OPTIONAL = ("pandas", *_CLOUDS)
+_UNUSED = ("apache_beam.io.mongodbio", "httplib2")  # it always imports these, and a local job never calls them
 # Building a graph makes millions of objects that all stay in use, so searching them for garbage is wasted time.
 _ALLOCATIONS_A_COLLECTION = 100_000
 
@@ -26,14 +27,16 @@ def start_quickly(beam_flags: Sequence[str], workers: int | None) -> None:
 
 def _import_beam() -> None:
     """Leaves out Beam's connectors, which castlist never uses."""
-    sys.modules[_MONGODB] = ModuleType(_MONGODB)
+    stand_ins = {name: ModuleType(name) for name in _UNUSED if name not in sys.modules}
+    sys.modules.update(stand_ins)
     sys.meta_path.insert(0, hider := _Hider())
     try:
         importlib.import_module("apache_beam")
         importlib.import_module("pyarrow").array([])  # Arrow looks for pandas once, when it makes its first array
     finally:
         sys.meta_path.remove(hider)
-        del sys.modules[_MONGODB]
+        for name in stand_ins:
+            del sys.modules[name]
     gc.freeze()
 
 

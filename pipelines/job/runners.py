@@ -3,7 +3,9 @@
 import argparse
 import os
 import re
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from importlib.util import find_spec
 from typing import Any
 
@@ -13,6 +15,7 @@ from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions,
 
 from castlist.formats.recent_entries import RECENT_ENTRIES
 from castlist.models.errors import CastlistError
+from castlist.pipelines.job.by_reference import steps_by_reference
 from castlist.pipelines.job.flags import Parser
 from castlist.pipelines.job.local_runner import LocalRunner
 from castlist.pipelines.job.shortcuts import beam_shortcuts
@@ -22,6 +25,7 @@ LOCAL_RUNNERS = {"direct", "fnapi", "switchingdirect"}
 # Python learns of these only from a running job server.
 FLINK_FLAGS = ("execution_mode_for_batch", "use_data_stream_for_batch", "flink_conf_dir")
 CHILD_BYTES = 1 << 30
+_ONE_GRAPH = threading.Lock()  # at a time in a process, since they would share its decoders and its shortcuts
 
 
 def beam_options(flags: Sequence[str]) -> PipelineOptions:
@@ -66,15 +70,22 @@ def children_a_thread(options: PipelineOptions, workers: int | None) -> int:
     return max(int(wanted // (options.view_as(DirectOptions).direct_num_workers or cores)), 1)
 
 
-@beam_shortcuts()
 def run_graph(graph: Callable[[Any], object], options: PipelineOptions, workers: int | None = 1) -> float:
     """The processor seconds that it took, in this process and in those that it started."""
+    with _ONE_GRAPH, beam_shortcuts():
+        return _run_graph(graph, options, workers)
+
+
+def _run_graph(graph: Callable[[Any], object], options: PipelineOptions, workers: int | None) -> float:
     started_s = _processor_s()
     # Beam's DirectRunner would first try to download another runner, so its own fallback is named instead.
     pipeline = beam.Pipeline(LocalRunner(children_a_thread(options, workers)), options)
     graph(pipeline)
+    direct = options.view_as(DirectOptions)
+    is_one_thread = (direct.direct_running_mode, direct.direct_num_workers) == ("in_memory", 1)
     try:
-        pipeline.run().wait_until_finish()
+        with steps_by_reference() if is_one_thread else nullcontext():
+            pipeline.run().wait_until_finish()
     except CastlistError as error:
         raise CastlistError(re.sub(r" \[while running .*", "", str(error), flags=re.DOTALL)) from None
     finally:

@@ -19,7 +19,8 @@ from apache_beam.runners.portability.fn_api_runner.fn_runner import BundleManage
 from castlist.pipelines.job.forks import forked
 
 FORK_S = 0.025  # what one more copy costs this process: the fork, and the pages that it must then copy
-TRIED_SHARE = 1 / 8  # of one worker's elements. They are timed first, to learn whether copies are worth making
+TRIAL_S = 0.01  # for which elements are timed, to learn whether copies are worth making
+TRIAL_GROWTH = 4  # times as many elements as before are tried, until that time is up
 
 type Element = tuple[str, bytes]  # the step that reads it, and its encoded form
 type Output = tuple[bytes, str, bytes]  # a buffer's id, the step that wrote to it, and encoded elements
@@ -27,7 +28,7 @@ type Done = tuple[bytes, list[Output]]  # with Beam's response, which cannot be 
 
 
 class SharedBundles(BundleManager):
-    """Runs a stage that has no state and no timers as several bundles, as any runner may."""
+    """Runs a stage that has no state and no timers as several bundles, or as none if it is empty, as any runner may."""
 
     def __init__(self, context: Any, workers: int) -> None:
         super().__init__(context)
@@ -36,7 +37,7 @@ class SharedBundles(BundleManager):
     def process_bundle(self, inputs: Mapping[str, Any], outputs: Any, *_: Any) -> tuple[Any, list[Any]]:
         elements, run = list(self._elements(inputs)), partial(self._run, list(inputs), outputs)
         responses = []
-        for response, written in self._shared(run, elements) if len(elements) > 1 else [run(elements)]:
+        for response, written in self._shared(run, elements):
             responses.append(beam_fn_api_pb2.ProcessBundleResponse.FromString(response))
             for buffer_id, step, encoded in written:
                 self.bundle_context_manager.get_buffer(buffer_id, step).append(encoded)
@@ -47,13 +48,16 @@ class SharedBundles(BundleManager):
         return beam_fn_api_pb2.InstructionResponse(process_bundle=merged), []
 
     def _shared(self, run: Callable[[list[Element]], Done], elements: list[Element]) -> list[Done]:
+        if len(elements) <= 1 or self._workers == 1:
+            return [run(elements)] if elements else []
         results = [run([])]  # sets the DoFns up, which must not be timed
-        n_tried = math.ceil(len(elements) * TRIED_SHARE / self._workers)
-        started_s = time.thread_time()
-        results.append(run(elements[:n_tried]))
+        started_s, n_tried = time.thread_time(), 0
+        while (tried_s := time.thread_time() - started_s) < TRIAL_S or not n_tried:
+            results.append(run(tried := elements[n_tried : max(TRIAL_GROWTH * n_tried, 1)]))
+            if (n_tried := n_tried + len(tried)) == len(elements):
+                return results
         rest = elements[n_tried:]
-        rest_s = (time.thread_time() - started_s) * len(rest) / n_tried
-        n_shares = min(best_number_of_shares(rest_s), self._workers, len(rest))
+        n_shares = min(best_number_of_shares(tried_s * len(rest) / n_tried), self._workers, len(rest))
         with ExitStack() as stack:
             others = [stack.enter_context(forked(partial(run, rest[n::n_shares]))) for n in range(1, n_shares)]
             return [*results, run(rest[::n_shares]), *(result() for result in others)]

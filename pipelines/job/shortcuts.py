@@ -3,6 +3,7 @@
 Together they are half of a small job's time. They reach into Beam, which is why pyproject.toml caps its version.
 """
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FunctionType, MethodType
@@ -10,6 +11,7 @@ from typing import Any
 
 import objsize
 from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.runners.worker import statesampler
 from apache_beam.transforms import core, userstate
 from apache_beam.typehints import decorators
 
@@ -17,16 +19,29 @@ from apache_beam.typehints import decorators
 @contextmanager
 def beam_shortcuts() -> Iterator[None]:
     with (
-        _replaced(userstate, "get_dofn_specs", _once_a_class(userstate.get_dofn_specs)),
-        _replaced(core, "get_signature", _once_a_function(core.get_signature)),
-        _replaced(PipelineOptions, "view_as", _once_a_view(PipelineOptions.view_as)),
+        replaced(userstate, "get_dofn_specs", _once_a_class(userstate.get_dofn_specs)),
+        replaced(core, "get_signature", _once_a_function(core.get_signature)),
+        replaced(PipelineOptions, "view_as", _once_a_view(PipelineOptions.view_as)),
         # These two read source files at every step, and only to word warnings for a graph's author.
-        _replaced(core, "_check_fn_use_yield_and_return", lambda process: False),
-        _replaced(decorators, "TRACEBACK_LIMIT", 0),
+        replaced(core, "_check_fn_use_yield_and_return", lambda process: False),
+        replaced(decorators, "TRACEBACK_LIMIT", 0),
         # To weigh a side input for its cache, Beam would first list the globals of every module that is loaded.
-        _replaced(objsize.default_settings, "exclude_modules_globals", False),
+        replaced(objsize.default_settings, "exclude_modules_globals", False),
+        replaced(statesampler, "StateSampler", _UntimedSampler),
     ):
         yield
+
+
+class _UntimedSampler(statesampler.StateSampler):
+    """Beam's own times a bundle's steps in a thread, which it then waits for. No local job reports those times."""
+
+    def start(self) -> None:
+        statesampler.set_current_tracker(self)  # by which a metric finds its step
+        self.tracked_thread, self.started = threading.current_thread(), True
+
+    def stop(self) -> None:
+        statesampler.set_current_tracker(None)
+        self.finished = True
 
 
 def _once_a_class(find_state_and_timers: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -70,7 +85,7 @@ def _once_a_view(view_as: Callable[[Any, type], Any]) -> Callable[[Any, type], A
 
 
 @contextmanager
-def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
+def replaced(owner: object, name: str, value: object) -> Iterator[None]:
     original = getattr(owner, name)
     setattr(owner, name, value)
     try:

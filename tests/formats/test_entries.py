@@ -8,9 +8,8 @@ import pytest
 
 from castlist import storage
 from castlist.formats import entries
-from castlist.formats.arrays import flatten, read_record, write_arrays
+from castlist.formats.arrays import flatten, read_record
 from castlist.models.errors import CastlistError
-from castlist.models.measurements import Outcome
 from castlist.models.settings import Analysis, ModelFile
 from castlist.models.video import Video
 from castlist.steps.measure import measure
@@ -65,13 +64,14 @@ def test_measurements_read_back(tmp_path):
     entries.write_entry(entry := entries.entry_of(str(tmp_path), "a" * 64, Analysis()), measured)
     for uri, part in ((entry.sound, measured.sound), (entry.picture, measured.picture)):
         np.testing.assert_equal(flatten(read_record(uri, type(part))), flatten(part))
-        assert entries.read_part(uri, Outcome) == measured.outcome
+        assert entries.read_outcome(uri) == measured.outcome
 
 
-def test_a_newer_format_is_refused_by_name(tmp_path):
-    write_arrays(uri := str(tmp_path / "entry.npz"), {"format_version": 99})
-    with pytest.raises(CastlistError, match="work entry format 99, from a newer castlist"):
-        entries.read_part(uri, Outcome)
+def test_another_format_has_other_files(monkeypatch):
+    ours = entries.entry_of("work", "a" * 64, Analysis())
+    monkeypatch.setattr(entries, "FORMAT_VERSION", 99)
+    theirs = entries.entry_of("work", "a" * 64, Analysis())
+    assert len({ours.sound, ours.picture, theirs.sound, theirs.picture}) == 4
 
 
 def test_a_pickle_in_an_entry_is_never_run(tmp_path):
@@ -79,9 +79,9 @@ def test_a_pickle_in_an_entry_is_never_run(tmp_path):
         def __reduce__(self):
             return Path.touch, (tmp_path / "ran",)
 
-    np.savez(uri := str(tmp_path / "entry.npz"), format_version=np.array(Toucher()))
+    np.savez(uri := str(tmp_path / "entry.npz"), outcome=np.array(Toucher()))
     with pytest.raises(CastlistError, match=r"entry\.npz is damaged"):
-        entries.read_part(uri, Outcome)
+        entries.read_outcome(uri)
     assert not (tmp_path / "ran").exists()
 
 

@@ -92,6 +92,8 @@ def train_extractor(ubm: Gmm, sessions: Sequence[Session]) -> Extractor | None:
     for row, session in enumerate(sessions):
         offsets[row] = whitened_offsets(ubm, session.counts, session.sums)
     variability = fit_variability(counts, offsets, min(RANK, len(sessions) // SESSIONS_PER_RANK), PASSES)
+    # One utterance's i-vector waits on memory, so half the bytes take half the time.
+    variability = TotalVariability(variability.matrix.astype(np.float32))
     return Extractor(variability, variability.ivectors(counts, offsets))
 
 

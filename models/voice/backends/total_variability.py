@@ -60,6 +60,7 @@ class TotalVariability:
         return TotalVariability(matrix)
 
     def _posterior_terms(self, counts: Floats, offsets: Floats) -> tuple[Floats, Floats]:
+        counts, offsets = (values.astype(self.matrix.dtype, copy=False) for values in (counts, offsets))
         precisions = _unpacked(counts @ self._grams, self.rank) + np.eye(self.rank)
         return precisions, offsets.reshape(len(offsets), -1) @ self.matrix.reshape(-1, self.rank)
 
