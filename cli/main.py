@@ -1,6 +1,7 @@
 """The `castlist` command."""
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -74,6 +75,8 @@ def main(argv: Sequence[str] | None = None) -> None:
                 start_quickly(beam_flags, args.workers)
             module.main(args, beam_flags)
             sys.stdout.flush()
+            if is_own_process:
+                gc.freeze()  # Python would search everything for garbage as it ends
         except BrokenPipeError:
             # Whoever closed the pipe has read enough, but a job's results are elsewhere and may be unfinished.
             os._exit(128 + signal.SIGPIPE if args.command in JOBS else 0)

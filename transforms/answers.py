@@ -125,6 +125,8 @@ class DescribeChanges(Stage[Item, PCollection[Notice]]):
     answers: Answers
 
     def expand(self, items: PCollection[Item]) -> PCollection[Notice]:
+        if not self.answers.before:
+            return items.pipeline | beam.Create([])
         return items | beam.FlatMap(_changes, dict(self.answers.before))
 
 
@@ -133,7 +135,7 @@ def totals_of(person: Row) -> Totals:
 
 
 def _changes(item: Item, before: dict[str, Totals]) -> Iterator[Notice]:
-    if not before or not isinstance(item, Rows) or item.table != "people":
+    if not isinstance(item, Rows) or item.table != "people":
         return
     now = {row["person"]: totals_of(row) for row in item.rows}
     changes = []

@@ -13,6 +13,8 @@ from apache_beam.internal import pickler
 
 from castlist.pipelines.job.shortcuts import replaced
 
+_SET_UP_THREAD = "ExecutionTreeCreator"  # in which Beam prepares a stage
+
 
 @contextmanager
 def steps_by_reference() -> Iterator[None]:
@@ -20,8 +22,9 @@ def steps_by_reference() -> Iterator[None]:
     dumps, loads, job_thread = pickler.dumps, pickler.loads, threading.current_thread()
 
     def keep(value: Any, *args: Any, **flags: Any) -> Any:
-        if threading.current_thread() is not job_thread:  # it may be submitting a graph of the user's own
-            return dumps(value, *args, **flags)
+        thread = threading.current_thread()
+        if thread is not job_thread and not thread.name.startswith(_SET_UP_THREAD):
+            return dumps(value, *args, **flags)  # it may be sending a graph of the user's own to a cluster
         kept[key := b"step %d" % len(kept)] = value
         return key
 

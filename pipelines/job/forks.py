@@ -46,7 +46,7 @@ def forked[Result](work: Callable[[], Result]) -> Iterator[Callable[[], Result]]
                 for record in records:
                     logging.getLogger(record.name).handle(record)
                 return value
-        _end(copy)
+        _kill(copy)
         logging.getLogger("castlist").info("A copy of the process failed. Its work is being done again.")
         return work()
 
@@ -54,7 +54,9 @@ def forked[Result](work: Callable[[], Result]) -> Iterator[Callable[[], Result]]
         yield result
     finally:
         ours.close()
-        _end(copy)
+        _kill(copy)
+        if copy:  # freeing its memory takes as long as making it did, and another core can do that
+            threading.Thread(target=copy.wait).start()
 
 
 def _start(work: Callable[[], object], ours: Connection, theirs: Connection) -> psutil.Process | None:
@@ -89,11 +91,10 @@ def _processor_s(copy: psutil.Process) -> float:
     return 0.0
 
 
-def _end(copy: psutil.Process | None) -> None:
+def _kill(copy: psutil.Process | None) -> None:
     if copy:
-        with suppress(psutil.NoSuchProcess, ChildProcessError):
+        with suppress(psutil.NoSuchProcess):
             copy.kill()
-            os.waitpid(copy.pid, 0)
 
 
 def _serve(work: Callable[[], object], parent: Connection) -> NoReturn:

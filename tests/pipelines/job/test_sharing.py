@@ -47,7 +47,7 @@ def test_a_stage_is_shared_only_if_that_pays_and_nothing_is_lost(caplog, monkeyp
         key: [100 + number for number in NUMBERS[key::3]] for key in range(3)
     }
     assert len({process for group in last.args.values() for _, process in group}) == n_processes
-    assert set(psutil.Process().children()) <= children
+    assert not psutil.wait_procs(set(psutil.Process().children()) - children, timeout=5)[1]
 
 
 def test_the_work_of_a_copy_that_is_killed_is_done_again():
