@@ -13,7 +13,7 @@ from castlist.models.transcript.subtitles import NO_SUBTITLES, Subtitles
 Preset = Literal["neural", "paper"]
 Status = Literal["ok", "partial", "failed"]
 
-SOUND_VERSION = 8  # in the key of a work entry: raise it whenever one file's sound would be measured differently
+SOUND_VERSION = 9  # in the key of a work entry: raise it whenever one file's sound would be measured differently
 SAMPLE_RATE = 16_000
 FRAME_RATE = 100  # of MFCCs; frame t is centred on t / 100 s
 MOMENT_RATE = 5  # of voice vectors

@@ -1,6 +1,6 @@
 """A speaker model, which turns filter banks into a voice vector. It is CAM++ unless the user gives another."""
 
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from castlist.models.voice.features.mfcc import FULL_SCALE
 
 WINDOW_MOMENTS = 10  # two seconds
 WINDOW_FRAMES = WINDOW_MOMENTS * PART_FRAMES
-SHORT_WINDOWS = (4, 8)  # moments. Each length is compiled and loaded apart, and a third would save only 1%
+SHORT_WINDOW_MOMENTS = 5  # for a word or two. Each further length would take half a second to load, and 90 MB
 SHORTEST_MOMENTS = 2  # less speech says nothing about the voice
 SPARE_WINDOW = 0.35  # speech that overhangs whole windows by less than this share of one does not get another
 
@@ -23,18 +23,16 @@ class VoiceEmbedder:
 
     def __init__(self, network: Network) -> None:
         self._network = network
-
-    @cached_property
-    def _output_shape(self) -> tuple[int, ...]:
-        return self._network(np.zeros((1, WINDOW_FRAMES, BANDS), np.float32)).shape
+        # It is the slowest network to load and the last to be needed, so it loads while the first video is decoded.
+        self._first_output = ThreadPoolExecutor(1).submit(network, np.zeros((1, WINDOW_FRAMES, BANDS), np.float32))
 
     def describe(self, samples: Ints, n_moments: int) -> Floats:
         """(n_moments, D). Windows are spread evenly over the speech, and any moment between two stays zero."""
-        vectors = np.zeros((n_moments, self._output_shape[1]), np.float32)
+        vectors = np.zeros((n_moments, self._first_output.result().shape[1]), np.float32)
         if n_moments < SHORTEST_MOMENTS:
             return vectors
         count = max(int(np.ceil(n_moments / WINDOW_MOMENTS - SPARE_WINDOW)), 1)
-        width = min(self._fitting_window(n_moments // count), n_moments)
+        width = min(WINDOW_MOMENTS, n_moments)
         starts = (
             np.rint((np.arange(count) + 0.5) * n_moments / count - width / 2).astype(int).clip(0, n_moments - width)
         )
@@ -56,8 +54,8 @@ class VoiceEmbedder:
 
     def _fitting_window(self, n_moments: int) -> int:
         """As it is exported, CAM++ needs whole windows: given less, OpenVINO repeats its last answer."""
-        lengths = SHORT_WINDOWS if self._output_shape[0] > 1 else ()
-        return next((length for length in lengths if length >= n_moments), WINDOW_MOMENTS)
+        is_in_parts = len(self._first_output.result()) > 1
+        return SHORT_WINDOW_MOMENTS if is_in_parts and n_moments <= SHORT_WINDOW_MOMENTS else WINDOW_MOMENTS
 
 
 def check_voice_model(path: str, shown: str) -> None:

@@ -20,7 +20,7 @@ from castlist.models.voice.diarization.activity import WINDOWS
 from castlist.models.voice.diarization.clustering import cluster_moments
 from castlist.models.voice.diarization.pieces import by_sound_alone
 from castlist.models.voice.diarization.speakers import turns_of
-from castlist.models.voice.embedder import SHORT_WINDOWS, WINDOW_FRAMES, WINDOW_MOMENTS, VoiceEmbedder
+from castlist.models.voice.embedder import SHORT_WINDOW_MOMENTS, WINDOW_FRAMES, WINDOW_MOMENTS, VoiceEmbedder
 from castlist.models.voice.features.fbank import fbank
 from castlist.models.voice.neural_voices import NeuralVoices
 from castlist.models.voice.space import campplus_space
@@ -55,7 +55,7 @@ def test_detections_are_opencvs():
         assert face.landmarks.ravel() * 180 / frame.size[1] == pytest.approx(row[4:14], abs=1)
 
 
-@pytest.mark.parametrize("n_moments", [*SHORT_WINDOWS, WINDOW_MOMENTS])
+@pytest.mark.parametrize("n_moments", [SHORT_WINDOW_MOMENTS, WINDOW_MOMENTS])
 def test_the_parts_of_a_window_average_to_the_vector_of_the_unchanged_network(n_moments):
     path = model_path("voice_embedder")
     oracle, embedder = onnxruntime.InferenceSession(path), VoiceEmbedder(network("voice_embedder"))
