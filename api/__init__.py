@@ -31,10 +31,11 @@ class Results:
         import pyarrow as pa
 
         from castlist.formats.tables import parquet
+        from castlist.storage.table_files import table_parts
 
         if name not in self.run.get("tables", ()):
             raise CastlistError(f"{self.folder} has no table {name}. It has: {', '.join(self.run.get('tables', ()))}.")
-        return pa.concat_tables(parquet.read_part(uri, columns) for uri in parquet.parts(self.folder, name))
+        return pa.concat_tables(parquet.read_part(uri, columns) for uri in table_parts(self.folder, name))
 
 
 def load(folder: Place) -> Results:

@@ -19,6 +19,7 @@ import pyarrow.compute as pc
 
 from castlist.formats.tables import parquet
 from castlist.storage.published import RECORD_FILE
+from castlist.storage.table_files import table_parts
 
 CORPUS = Path(__file__).parents[1] / "examples/corpus"
 REPEATS = 30  # of a ten-second video
@@ -40,7 +41,7 @@ def grow(folder: Path, n_videos: int) -> None:
     """Adds copies of the output's ten videos, under other ids, until it holds `n_videos`."""
     record, copies = json.loads((folder / RECORD_FILE).read_text()), np.arange(1, n_videos // 10)
     for table in set(json.loads((folder / "run.json").read_text())["tables"]) - NOT_BY_VIDEO:
-        rows = pa.concat_tables(map(parquet.read_part, parquet.parts(str(folder), table)))
+        rows = pa.concat_tables(map(parquet.read_part, table_parts(str(folder), table)))
         rows = pa.concat_tables([rows] * (1 if table in ONCE_A_VIDEO else REPEATS))
         for start in range(0, len(copies), VIDEOS_A_FILE // 10):
             numbers = copies[start : start + VIDEOS_A_FILE // 10]

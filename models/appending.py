@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from castlist.models.draws import stable_hash
+from castlist.models.draws import place_mark
 
 
 class VideoKey(NamedTuple):
@@ -18,7 +18,7 @@ class VideoKey(NamedTuple):
     @property
     def possible_ids(self) -> tuple[str, ...]:
         """Its own id, and then those that it takes if another file has that one."""
-        suffixes = "", PurePosixPath(self.uri).suffix, f"~{stable_hash(ascii(self.uri)):016x}"[:9]
+        suffixes = "", PurePosixPath(self.uri).suffix, place_mark(self.uri)
         return tuple(self.video_id + suffix for suffix in suffixes)
 
 

@@ -1,4 +1,4 @@
-"""Array types, and the one vector operation that every subject shares."""
+"""Array types, and the operations on vectors that every subject shares."""
 
 from typing import Any
 
@@ -15,3 +15,10 @@ def unit(vectors: Floats) -> Floats:
     """Scale the last axis to length 1. A zero vector, which stands for "not measured", stays zero."""
     scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
     return scaled
+
+
+def group_sums(values: Floats, groups: Ints) -> Floats:
+    """The sum of each group's rows, for groups that are numbered from 0."""
+    sums = np.zeros((groups.max() + 1, *values.shape[1:]), np.result_type(values, np.float32))
+    np.add.at(sums, groups, values)
+    return sums

@@ -12,6 +12,11 @@ def stable_hash(*parts: object) -> int:
     return int.from_bytes(hashlib.blake2b("\0".join(map(str, parts)).encode(), digest_size=8).digest())
 
 
+def place_mark(uri: str) -> str:
+    """What an id gains, to tell it from the same id in another place."""
+    return f"~{stable_hash(ascii(uri)):016x}"[:9]
+
+
 def draw(seed: int, *ids: object) -> float:
     """Uniform on [0, 1)."""
     return (stable_hash(seed, *ids) >> 11) / 2**53

@@ -1,1 +1,1 @@
-"""The graphs, their options, the command line and the report."""
+"""One file a graph, and in `job` what every job does around its graph."""

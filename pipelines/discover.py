@@ -11,7 +11,7 @@ from castlist import storage
 from castlist.formats.forgotten import Forgotten, read_forgotten
 from castlist.formats.saved_model import BACKENDS_FILE, FOLDER, SavedModel, read_model
 from castlist.formats.sheets.people import read_people
-from castlist.formats.tables.schemas import SCENE_TABLES, SCHEMAS
+from castlist.formats.tables.schemas import NAMED_TABLES, SCHEMAS
 from castlist.models.answers import Answers
 from castlist.models.gallery.faces import FaceExample
 from castlist.models.gallery.voices import VoiceGallery
@@ -44,8 +44,6 @@ from castlist.transforms.scenes import DescribeScenes
 from castlist.transforms.stage import PCollection
 from castlist.transforms.strangers import RecurringFaces, RecurringVoices
 from castlist.transforms.voices import EnrolVoices
-
-TABLES = (*SCENE_TABLES, "people", "appearances", "key_faces", "answers")
 
 
 @dataclass(frozen=True)
@@ -106,7 +104,7 @@ def discover_graph(analysed: PCollection[Recording], job: Job, known: Known, set
     model = (gallery | SaveModel(roster, voices, scores, files, learning, analysis.faces, "", hearing, speakers)).model
     named = placed | NameEveryone(model, files, (samples.notices,)) | _number_people(job, known)
     unlinked = withheld | beam.FlatMap(scene_results), withheld | PictureFaces()
-    publisher = job.results({table: SCHEMAS[table] for table in TABLES}, settings)
+    publisher = job.results({table: SCHEMAS[table] for table in NAMED_TABLES}, settings)
     (named, corrected.items, *unlinked) | WriteResults(publisher, analysed | beam.FlatMap(own_columns))
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from castlist.formats.tables.items import Item, Rows
 from castlist.formats.tables.parquet import Row
-from castlist.formats.tables.schemas import SCHEMAS
+from castlist.formats.tables.schemas import NAMED_TABLES, SCHEMAS
 from castlist.models.video import Video
 from castlist.pipelines import tag
 from castlist.pipelines.job.job import Job
@@ -59,8 +59,8 @@ class RowsOf(Stage[Item, PCollection[Row]]):
         return f"RowsOf({self.table})"
 
     def expand(self, items: PCollection[Item]) -> PCollection[Row]:
-        if self.table not in tag.TABLES:
-            raise ValueError(f"There is no table {self.table}. There are: {', '.join(tag.TABLES)}.")
+        if self.table not in NAMED_TABLES:
+            raise ValueError(f"There is no table {self.table}. There are: {', '.join(NAMED_TABLES)}.")
         return items | beam.FlatMap(_rows_of, self.table)
 
 

@@ -17,7 +17,7 @@ from castlist.formats.saved_model import FOLDER, SavedModel, read_model
 from castlist.formats.tables.items import Item
 from castlist.formats.tables.people import Details, details_of_run, with_people_columns
 from castlist.formats.tables.review import MODEL_EER
-from castlist.formats.tables.schemas import SCENE_TABLES, SCHEMAS
+from castlist.formats.tables.schemas import NAMED_TABLES, SCHEMAS
 from castlist.models.answers import Answers
 from castlist.models.draws import stable_hash
 from castlist.models.names.roster import Person, Roster
@@ -36,8 +36,6 @@ from castlist.transforms.naming import NameEveryone
 from castlist.transforms.results import WriteResults, own_columns
 from castlist.transforms.scenes import DescribeScenes
 from castlist.transforms.stage import PCollection
-
-TABLES = (*SCENE_TABLES, "people", "appearances", "key_faces", "answers")
 
 
 @dataclass(frozen=True)
@@ -69,7 +67,7 @@ class Tagger:
     def settings(self, job: Job) -> dict[str, str]:
         """For run.json. Two jobs with the same `tagger` give a video the same rows, unless an answer is about it."""
         read = [job.choice[key] for key in ("audio_track", "subtitle_language")]
-        columns = [str(SCHEMAS[table]) for table in TABLES]
+        columns = [str(SCHEMAS[table]) for table in NAMED_TABLES]
         facts = [version("castlist"), columns, self.earlier.run["job_id"], sorted(self.saved.names), read]
         return {"model": self.earlier.folder, "tagger": f"{stable_hash(json.dumps(facts)):016x}"}
 
@@ -88,14 +86,14 @@ def append_graph(pipeline: Any, job: Job, tagger: Tagger) -> None:
     listed = job.listed(pipeline) | job.analyse_video()
     joined = listed | JoinFinished(folder, job.analyse_video(), answered)
     carrier = Carrier(frozenset(tagger.saved.names), is_current)
-    items = tagger.name(joined.to_name, job) | KeepFinished(folder, TABLES, joined, carrier)
+    items = tagger.name(joined.to_name, job) | KeepFinished(folder, NAMED_TABLES, joined, carrier)
     write_tagged(items, joined.own_columns, job, tagger, appends=True)
 
 
 def write_tagged(
     items: PCollection[Item], columns: PCollection[str], job: Job, tagger: Tagger, appends: bool = False
 ) -> None:
-    schemas = with_people_columns({table: SCHEMAS[table] for table in TABLES}, tagger.details)
+    schemas = with_people_columns({table: SCHEMAS[table] for table in NAMED_TABLES}, tagger.details)
     schemas["model_eer"] = pa.schema(MODEL_EER)
     rates = items.pipeline | CopyModelRates(tagger.earlier.folder, frozenset(tagger.saved.names))
     publisher = job.results(schemas, tagger.settings(job), appends)

@@ -15,6 +15,7 @@ from castlist.formats.tables.schemas import SCHEMAS
 from castlist.models.evaluation.detection import NO_SCORES, ScoreCounts
 from castlist.models.names.roster import Person, Roster
 from castlist.storage.output import Staging
+from castlist.storage.table_files import table_parts
 
 _POOLED = ("eer_summary", "det")  # over everyone's trials
 _SOURCE_COLUMNS = ("video_id", "source_id")
@@ -40,7 +41,7 @@ def _roster_of(person: Person) -> Roster:
 
 def find_traces(folder: str, person: Person) -> Traces:
     appear, faces = set(), set()
-    for uri in parquet.parts(folder, "appearances"):
+    for uri in table_parts(folder, "appearances"):
         rows = parquet.read_part(uri, ["video_id", "person", "label"]).filter(pc.field("person") == person.person)
         appear.update(rows["video_id"].unique().to_pylist())
         faces.update(_joined(rows, "label").unique().to_pylist())
@@ -71,7 +72,7 @@ def stage_tables(staging: Staging, tables: Collection[str], person: Person, trac
 
     parts = []
     for table in tables:
-        uris = parquet.parts(staging.output, table)
+        uris = table_parts(staging.output, table)
         if uris and (table == "face_boxes" or "person" in parquet.read_schema(uris[0]).names):
             parts += [(table, uri) for uri in uris]
     changed = set(storage.at_once(lambda part: part[0] if stage(*part) else None, parts))
@@ -117,7 +118,7 @@ def _pooled_again(folder: str, person: Person) -> Iterator[Any]:
     counts = dict.fromkeys(eers, NO_SCORES)
     source_of = {row["video_id"]: row["source_id"] for row in parquet.read_rows(folder, "videos", _SOURCE_COLUMNS)}
     sources = {system: (set[str](), set[str]()) for system in eers}  # of the impostor trials, and of the target trials
-    for uri in parquet.parts(folder, "trials"):
+    for uri in table_parts(folder, "trials"):
         trials = parquet.read_part(uri).filter(pc.field("person") != person.person)
         for system in counts:
             rows = trials.filter((pc.field("backend") == system[0]) & (pc.field("mapping") == system[1]))

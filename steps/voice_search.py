@@ -3,7 +3,7 @@
 import numpy as np
 
 from castlist.formats.saved_model import read_voice
-from castlist.models.arrays import Floats, Ints, unit
+from castlist.models.arrays import Floats, Ints, group_sums, unit
 from castlist.models.gallery.speaking import VoiceOdds
 from castlist.models.gallery.voices import VoiceGallery
 from castlist.models.recording import Recognised
@@ -69,8 +69,7 @@ def _belonging(stretches: Stretches, space: VoiceSpace) -> Floats:
         return np.zeros(len(stretches.spans))
     own_s, speakers = stretches.heard_s, stretches.speakers
     own = space.centred(stretches.vectors) * own_s[:, None]
-    sums = np.zeros((speakers.max() + 1, own.shape[1]))
-    np.add.at(sums, speakers, own)
+    sums = group_sums(own, speakers)
     rest_s = np.bincount(speakers, own_s)[speakers] - own_s
     judged = (own_s > 0) & (rest_s > 1e-3)
     cosines = (unit(own) * unit(sums[speakers] - own)).sum(1)

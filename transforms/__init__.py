@@ -1,1 +1,1 @@
-"""Thin Beam transforms around the functions of `models` and `formats`."""
+"""Thin Beam transforms around the functions of `steps`."""

@@ -11,6 +11,7 @@ from castlist.formats.tables.parquet import Row
 from castlist.models.errors import CastlistError
 from castlist.models.recording import Recording
 from castlist.models.video import Video
+from castlist.storage.table_files import table_parts
 from castlist.transforms.combiners import Sample
 from castlist.transforms.stage import PCollection, Stage
 
@@ -26,7 +27,7 @@ class TableParts(Stage[None, PCollection[str]]):
         return (
             start
             | beam.Create(self.tables, reshuffle=False)
-            | beam.FlatMap(lambda table, folder: parquet.parts(folder, table), self.folder)
+            | beam.FlatMap(lambda table, folder: table_parts(folder, table), self.folder)
             | beam.Reshuffle()
         )
 

@@ -45,10 +45,8 @@ class RecurringFaces(Stage[Corrected, PCollection[FaceExample]]):
 def _unknown_faces(recording: Recognised) -> list[Group]:
     if not recording.scene.faces:
         return []
-    tracks = read_part(recording.entry.picture, Tracks)
-    best = np.zeros(len(tracks.spans))
-    np.maximum.at(best, tracks.key_tracks, tracks.key_quality)
-    return unknown_faces(recording, best[[face.tracks[0] for face in recording.scene.faces]])
+    quality = read_part(recording.entry.picture, Tracks).quality
+    return unknown_faces(recording, quality[[face.tracks[0] for face in recording.scene.faces]])
 
 
 def _face_examples(groups: list[Group], known: FaceGallery) -> list[FaceExample]:

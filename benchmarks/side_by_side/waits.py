@@ -33,7 +33,8 @@ def compare(args: Namespace) -> None:
 
 def compare_cores(args: Namespace) -> None:
     run_corpus(args, args.corpus)
-    two, one = (run_corpus(args, args.corpus, cores) for cores in (2, 1))
+    pairs = [[run_corpus(args, args.corpus, cores) for cores in (2, 1)] for _ in range(REPEATS)]
+    two, one = (min(runs, key=lambda run: run.wall_s) for runs in zip(*pairs, strict=True))
     print(f"run on {args.corpus.name} from finished entries: {one.wall_s:.1f} s on 1 core, {two.wall_s:.1f} s on 2")
     print(f"  {one.wall_s / two.wall_s:.2f}x as fast, for {two.cpu_s / one.cpu_s:.2f}x the processor time", flush=True)
 

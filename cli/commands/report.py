@@ -7,7 +7,7 @@ from castlist.cli.commands.shared import add_example
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_example(parser, "castlist report out")
-    parser.add_argument("folder", metavar="DIR", help="a job's output, local or gs://")
+    parser.add_argument("folder", metavar="DIR", help="a job's output, local or in a bucket")
 
 
 def main(args: argparse.Namespace, beam_flags: list[str]) -> None:

@@ -11,7 +11,7 @@ from castlist.formats.corpus.manifests import ManifestRow, read_manifest
 from castlist.formats.corpus.metadata import text
 from castlist.formats.corpus.samples import Sample
 from castlist.formats.corpus.shards import read_shard
-from castlist.models.draws import stable_hash
+from castlist.models.draws import place_mark
 from castlist.models.errors import CastlistError
 from castlist.models.video import Video
 from castlist.storage.finding import Found, find
@@ -74,4 +74,4 @@ def with_distinct_sources(videos: Iterable[Video]) -> Iterator[Video]:
 
 
 def _mark(place: str) -> str:
-    return f"~{stable_hash(ascii(storage.public(place))):016x}"[:9]
+    return place_mark(storage.public(place))

@@ -16,6 +16,7 @@ from castlist.formats.media.clock import LEAP_S, LONGEST_S, TOO_LONG
 from castlist.models.errors import BadMediaError
 
 MOST_PIXELS = 8192 * 8192  # above 8K video and a 64-megapixel photo
+USUAL_RATE = 25  # frames a second, where a file does not say
 PHOTOS = {"bmp_pipe", "jpeg_pipe", "png_pipe", "tiff_pipe", "webp_pipe"}
 BROADCAST = {"mpeg", "mpegts"}  # may start anywhere, and may be joined end to end
 

@@ -11,6 +11,7 @@ from castlist.formats.media.clock import LEAP_S, LONGEST_S, Clock
 from castlist.formats.media.container import (
     BROADCAST,
     PHOTOS,
+    USUAL_RATE,
     MediaFile,
     kind,
     missing_codec,
@@ -30,7 +31,6 @@ from castlist.models.measurements import LIP_RATE
 
 MOST_ERRORS_IN_A_ROW = 500  # of the container's reader, which may or may not move on after each
 SKIP_FROM_RATE = 48  # frames a second; slower video needs its spare frames to stand in for repeated ones
-USUAL_RATE = 25  # frames a second, where a file does not say
 _PARTS = {"audio": "sound", "video": "picture"}
 
 OnFrame = Callable[[Frame], object]

@@ -12,8 +12,16 @@ import av
 import numpy as np
 
 from castlist.formats.media.clock import LONGEST_S, Clock
-from castlist.formats.media.container import BROADCAST, MediaFile, kind, opened, origin_s, picture_stream, sound_stream
-from castlist.formats.media.decoding import USUAL_RATE
+from castlist.formats.media.container import (
+    BROADCAST,
+    USUAL_RATE,
+    MediaFile,
+    kind,
+    opened,
+    origin_s,
+    picture_stream,
+    sound_stream,
+)
 from castlist.formats.media.frames import DecodedFrame, Screen
 from castlist.formats.media.soundtrack import Soundtrack
 from castlist.models import timeline

@@ -43,10 +43,6 @@ def is_among(column: Any, values: Iterable[str]) -> Any:
     return pc.is_in(column, pa.array(list(values), pa.string()))
 
 
-def parts(folder: str, table: str) -> list[str]:
-    return table_parts(folder, table)
-
-
 def read_rows(folder: str, table: str, columns: Sequence[str] | None = None) -> Iterator[Row]:
-    for uri in parts(folder, table):
+    for uri in table_parts(folder, table):
         yield from read_part(uri, columns).to_pylist()

@@ -12,6 +12,7 @@ from castlist.formats.tables.videos import VIDEOS
 _SPAN = {"start_s": REAL, "end_s": REAL}
 _PLACE = {"x": REAL, "y": REAL}
 SCENE_TABLES = ("videos", "speaker_turns", "face_tracks", "associations", "lines", *PICTURE_TABLES)  # need no names
+NAMED_TABLES = (*SCENE_TABLES, "people", "appearances", "key_faces", "answers")  # of `tag` and `discover`
 SCHEMAS = {
     name: pa.schema(columns)
     for name, columns in {

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from castlist.models.arrays import unit
+from castlist.models.arrays import group_sums, unit
 from castlist.models.face.measurements import Tracks
 from castlist.models.face.space import SAME_FRAME_S, FaceSpace
 from castlist.models.linkage import average_linkage
@@ -15,9 +15,7 @@ def cluster_faces(tracks: Tracks, space: FaceSpace) -> tuple[Face, ...]:
     if not len(tracks.spans):
         return ()
     keys = space.embed(tracks.key_vectors) * (tracks.key_quality[:, None] + 0.05)
-    sums, quality = np.zeros((len(tracks.spans), keys.shape[1]), np.float32), np.zeros(len(tracks.spans))
-    np.add.at(sums, tracks.key_tracks, keys)
-    np.maximum.at(quality, tracks.key_tracks, tracks.key_quality)
+    sums, quality = group_sums(keys, tracks.key_tracks), tracks.quality
     apart = [(a, b) for a, b, shared_s in overlapping_pairs(tracks.spans) if shared_s > SAME_FRAME_S]
     clusters = average_linkage(unit(sums), space.same_video, apart)
     faces = []

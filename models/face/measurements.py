@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from castlist.models.arrays import Floats, Ints, Pixels
 from castlist.models.timeline import Spans
 
@@ -17,6 +19,13 @@ class Tracks:
     key_tracks: Ints  # (K,) the track of each key face
     key_vectors: Floats  # (K, D) raw descriptors
     key_quality: Floats  # (K,) from 0 to 1
+
+    @property
+    def quality(self) -> Floats:
+        """(N,) that of each track's best key face."""
+        best = np.zeros(len(self.spans))
+        np.maximum.at(best, self.key_tracks, self.key_quality)
+        return best
 
     def first(self, count: int) -> Tracks:
         keys = self.key_tracks < count

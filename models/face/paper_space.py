@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import eigh
 
-from castlist.models.arrays import Floats, Ints, unit
+from castlist.models.arrays import Floats, Ints, group_sums, unit
 from castlist.models.face.measurements import Tracks
 from castlist.models.face.space import FaceSpace
 from castlist.models.linkage import average_linkage
@@ -40,7 +40,7 @@ def fit_paper_space(sample: Sequence[Tracks]) -> FaceSpace:
     whitening = _whitening(descriptors - mean, components)
     white = (descriptors - mean) @ whitening
 
-    people = average_linkage(unit(_sums(descriptors, tracks)), RAW_SPACE.match)[tracks]
+    people = average_linkage(unit(group_sums(descriptors, tracks)), RAW_SPACE.match)[tracks]
     rng = np.random.default_rng(0)
     for _ in range(ROUNDS):
         # Each video is placed by a space that never saw it, or a wrong link would confirm itself.
@@ -49,7 +49,7 @@ def fit_paper_space(sample: Sequence[Tracks]) -> FaceSpace:
             held = folds == fold
             axes, gains = _damping(white[~held], people[~held])
             held_out[held] = (white[held] @ axes * gains) @ axes.T
-        vectors = unit(_sums(unit(held_out), tracks))
+        vectors = unit(group_sums(unit(held_out), tracks))
         people = average_linkage(vectors, np.tanh(LINK * _known_spread(vectors)))[tracks]
 
     axes, gains = _damping(white, people)
@@ -89,7 +89,7 @@ def _whitening(centred: Floats, components: int) -> Floats:
 
 def _damping(white: Floats, people: Ints) -> tuple[Floats, Floats]:
     """The axes along which one person varies least, and a gain for each."""
-    residuals = white - _sums(white, people)[people] / np.bincount(people)[people, None]
+    residuals = white - group_sums(white, people)[people] / np.bincount(people)[people, None]
     variances, axes = np.linalg.eigh(residuals.T @ residuals)
     relative = variances / max(variances.mean(), 1e-9)
     # A direction is dropped by its variance, not its rank, so that axes which the residuals leave tied stay together.
@@ -107,9 +107,3 @@ def _known_spread(vectors: Floats) -> float:
 def _stranger_spread(vectors: Floats) -> float:
     """Whitening sets known people at right angles, but a stranger falls anywhere in the dimensions that they span."""
     return float(np.linalg.norm(vectors.T @ vectors) / len(vectors)) or 1.0
-
-
-def _sums(vectors: Floats, groups: Ints) -> Floats:
-    sums = np.zeros((groups.max() + 1, vectors.shape[1]))
-    np.add.at(sums, groups, vectors)
-    return sums

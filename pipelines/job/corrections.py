@@ -15,6 +15,7 @@ from castlist.models.errors import CastlistError
 from castlist.models.names.roster import Roster
 from castlist.pipelines.job.job import Job
 from castlist.storage.output import RUN_FILE, finished_run, sheets
+from castlist.storage.table_files import table_parts
 from castlist.transforms.answers import totals_of
 
 
@@ -53,7 +54,7 @@ def _with_checksums(corrections: Sequence[Correction], folder: str) -> tuple[Cor
     """An answer with no checksum is about the file that the last results describe, which may since have changed."""
     checksums: dict[str, str] = {}
     if video_ids := {one.video_id for one in corrections if not one.sha256}:
-        for uri in parquet.parts(folder, "videos"):
+        for uri in table_parts(folder, "videos"):
             rows = parquet.read_part(uri, ["video_id", "sha256", "status"])
             wanted = rows.filter(pc.field("video_id").isin(video_ids) & (pc.field("status") != "failed"))
             checksums |= {row["video_id"]: row["sha256"] or "" for row in wanted.to_pylist()}

@@ -35,6 +35,10 @@ class SharedBundles(BundleManager):
         self._workers = workers
 
     def process_bundle(self, inputs: Mapping[str, Any], outputs: Any, *_: Any) -> tuple[Any, list[Any]]:
+        if not any(chunk for chunks in inputs.values() for chunk in chunks or ()):
+            return beam_fn_api_pb2.InstructionResponse(), []
+        if self._workers == 1:
+            return super().process_bundle(inputs, outputs, {}, {})
         elements, run = list(self._elements(inputs)), partial(self._run, list(inputs), outputs)
         responses = []
         for response, written in self._shared(run, elements):
@@ -48,8 +52,8 @@ class SharedBundles(BundleManager):
         return beam_fn_api_pb2.InstructionResponse(process_bundle=merged), []
 
     def _shared(self, run: Callable[[list[Element]], Done], elements: list[Element]) -> list[Done]:
-        if len(elements) <= 1 or self._workers == 1:
-            return [run(elements)] if elements else []
+        if len(elements) == 1:
+            return [run(elements)]
         results = [run([])]  # sets the DoFns up, which must not be timed
         started_s, n_tried = time.thread_time(), 0
         while (tried_s := time.thread_time() - started_s) < TRIAL_S or not n_tried:

@@ -7,14 +7,14 @@ from typing import Any
 from castlist import storage
 from castlist.results.report import experiments, failures, page, people, playback, review, summary, timelines, voices
 from castlist.results.report.room import Room
-from castlist.results.views import TABLES, open_views
+from castlist.results.views import open_views
 from castlist.storage.published import REPORT_FILE
 
 
 def write_report(folder: str, run: Mapping[str, Any]) -> None:
     """`run` is the content of run.json, which need not exist yet. The page can be moved anywhere."""
     room, to_name = Room(), run["command"] == "discover"
-    with open_views(folder, {*TABLES, "face_boxes", "face_thumbnails", "answers", "lines", "model_eer"}) as views:
+    with open_views(folder) as views:
         systems, everyone = voices.systems(views), people.everyone(views)
         trusted = voices.trusted_system(systems, views.rows("FROM model_eer") if "model_eer" in views.tables else ())
         cast = people.cast(views, everyone, systems, trusted, to_name, room)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import eigh
 
-from castlist.models.arrays import Floats, Ints
+from castlist.models.arrays import Floats, Ints, group_sums
 
 PASSES = 10
 WITHIN_FLOOR = 1e-6  # of the mean variance, so that repeated recordings cannot make the noise singular
@@ -73,9 +73,7 @@ def _shrunk(covariance: Floats, share: float) -> Floats:
 def _groups(vectors: Floats, speakers: Ints) -> tuple[Ints, Floats, Floats]:
     """Each speaker's number of vectors and their mean, and the scatter about those means."""
     sizes = np.bincount(speakers)
-    totals = np.zeros((len(sizes), vectors.shape[1]))
-    np.add.at(totals, speakers, vectors)
-    centres = totals / sizes[:, None]
+    centres = group_sums(vectors, speakers) / sizes[:, None]
     residuals = vectors - centres[speakers]
     floor = WITHIN_FLOOR * len(vectors) * (vectors.var(0).mean() + WITHIN_FLOOR)
     return sizes, centres, residuals.T @ residuals + floor * np.eye(vectors.shape[1])

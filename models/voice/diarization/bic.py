@@ -6,7 +6,7 @@ Merging two clusters adds their matrices.
 
 import numpy as np
 
-from castlist.models.arrays import Floats, Ints
+from castlist.models.arrays import Floats, Ints, group_sums
 from castlist.models.measurements import FRAME_RATE, Segments
 
 PENALTY = 1.9  # λ; above the theory's 1, because neighbouring frames are not independent
@@ -49,13 +49,11 @@ def cluster_segments(segments: Segments, mfcc: Floats) -> Ints:
         labels, last = np.zeros(len(sums), int), len(sums) <= block
         for first in range(0, len(sums), block):
             labels[first : first + block] = first + _agglomerate(sums[first : first + block])
-        kept, labels = np.unique(labels, return_inverse=True)
+        labels = np.unique(labels, return_inverse=True)[1]
         speakers = labels[speakers]
         if last:
             return speakers
-        merged = np.zeros_like(sums[kept])
-        np.add.at(merged, labels, sums)
-        sums, block = merged, 2 * block
+        sums, block = group_sums(sums, labels), 2 * block
 
 
 def _loud_frames(span: Floats, mfcc: Floats) -> Floats:

@@ -33,11 +33,12 @@ def cluster_moments(moments: Moments, pieces: Pieces, space: VoiceSpace) -> Ints
     owners = np.repeat(np.arange(len(pieces.starts)), np.diff(pieces.starts, append=len(moments.spans)))
     voices, weights = space.centred(moments.vectors), solo_seconds(moments)
     vectors = np.column_stack([voices, pieces.talkers[owners], pieces.seen[owners]]).astype(np.float32)
+    means, seconds = group_means(vectors, weights, pieces.starts)
     metric = np.repeat(
-        [1 / _match(*group_means(voices, weights, pieces.starts), space), FACE_LIKENESS, BOTH_SEEN],
+        [1 / _match(means[:, : voices.shape[1]], seconds, space), FACE_LIKENESS, BOTH_SEEN],
         [voices.shape[1], pieces.talkers.shape[1], 1],
     )
-    speakers = _first_clusters(moments, pieces.starts, vectors, weights, metric)[owners]
+    speakers = _first_clusters(moments, pieces.starts, means, seconds, metric)[owners]
     if speakers.max() == 0 and not len(overlaps([moments.spans])):
         return np.zeros(len(speakers), int)
     resegmenter = Resegmenter(moments, pieces.starts)
@@ -57,9 +58,8 @@ def _match(voices: Floats, seconds: Floats, space: VoiceSpace) -> float:
     return max(space.match, SHARE_OF_NEAREST * float(np.median(nearest))) if nearest else space.match
 
 
-def _first_clusters(moments: Moments, starts: Ints, vectors: Floats, weights: Floats, metric: Floats) -> Ints:
+def _first_clusters(moments: Moments, starts: Ints, means: Floats, seconds: Floats, metric: Floats) -> Ints:
     """For each piece; -1 for those too short to found a speaker."""
-    means, seconds = group_means(vectors, weights, starts)
     core = np.flatnonzero(seconds >= min(RELIABLE_S, float(seconds.max()) / 2))
     overlapping = overlapping_pairs(group_spans(moments.spans, starts)[core])
     apart = [(a, b) for a, b, shared_s in overlapping if shared_s > AT_ONCE_S]
