@@ -73,6 +73,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         try:
             if args.command in JOBS and is_own_process:
                 start_quickly(beam_flags, args.workers)
+            elif args.command == "export" and args.format in module.CUT_BY_A_GRAPH and is_own_process:
+                start_quickly(beam_flags, workers=1)  # it starts no decoder
             module.main(args, beam_flags)
             sys.stdout.flush()
             if is_own_process:

@@ -10,6 +10,7 @@ from castlist.models.timeline import Spans
 
 FACE_CLIP_SIDE = 224  # pixels, as in VoxCeleb2
 FACE_CLIP_RATE = 25
+ALIASING = 1.5  # a crop that shrinks by more needs its pixels averaged, which is three times as slow
 HEAD_ROOM = 1.6  # a face clip's side, in heights of the face's box; it holds the hair and the chin
 STEADY_S = 0.3  # the crop follows the face this smoothly, so that it does not shake with the detector
 LOST_S = 0.1  # a face clip shows its face throughout, but for gaps as short as this between two tracks
@@ -57,5 +58,5 @@ def crop_face(picture: Pixels, crop: Floats) -> Pixels:
     height, width = picture.shape[:2]
     side = max(round(crop[2] * height), 1)
     square = cv2.getRectSubPix(picture, (side, side), (crop[0] * width - 0.5, crop[1] * height - 0.5))
-    method = cv2.INTER_AREA if side > FACE_CLIP_SIDE else cv2.INTER_CUBIC
+    method = cv2.INTER_AREA if side > ALIASING * FACE_CLIP_SIDE else cv2.INTER_CUBIC
     return cv2.resize(square, (FACE_CLIP_SIDE, FACE_CLIP_SIDE), interpolation=method)

@@ -48,7 +48,8 @@ class Dnn:
         gradients = []
         for layer, below in zip(self.layers[::-1], inputs[::-1], strict=True):
             gradients.append(np.vstack([below.T @ errors, errors.sum(0)]))
-            errors = errors @ layer[:-1].T * (below > 0)
+            if layer is not self.first:
+                errors = errors @ layer[:-1].T * (below > 0)
             if layer is self.output:
                 errors *= kept
         return gradients[::-1]
@@ -71,14 +72,15 @@ def initial_dnn(dimensions: int, n_speakers: int, rng: np.random.Generator) -> D
 def fit_dnn(frames: Floats, speakers: Ints, learning_rate: float, seed: int) -> Dnn:
     """Adam on random batches, with a rate that falls to zero."""
     rng = np.random.default_rng(seed)
-    dnn = initial_dnn(frames.shape[1], int(speakers.max()) + 1, rng)
+    start = initial_dnn(frames.shape[1], int(speakers.max()) + 1, rng)
+    dnn, frames = Dnn(*(layer.astype(np.float32) for layer in start.layers)), frames.astype(np.float32)
     means, squares = ([np.zeros_like(layer) for layer in dnn.layers] for _ in range(2))
     slow, slower = ADAM_DECAYS
     steps = max(EPOCHS * len(frames) // BATCH_FRAMES, LEAST_STEPS)
     for step in range(steps):
         batch = rng.integers(len(frames), size=BATCH_FRAMES)
-        kept = (rng.random((BATCH_FRAMES, HIDDEN_UNITS[-1])) < KEEP) / KEEP
-        rate = learning_rate * (1 - step / steps) * np.sqrt(1 - slower ** (step + 1)) / (1 - slow ** (step + 1))
+        kept = (rng.random((BATCH_FRAMES, HIDDEN_UNITS[-1])) < KEEP) / np.float32(KEEP)
+        rate = learning_rate * (1 - step / steps) * (1 - slower ** (step + 1)) ** 0.5 / (1 - slow ** (step + 1))
         gradients = dnn.gradients(frames[batch], speakers[batch], kept)
         for layer, gradient, mean, square in zip(dnn.layers, gradients, means, squares, strict=True):
             mean += (1 - slow) * (gradient - mean)
