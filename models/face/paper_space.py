@@ -21,6 +21,7 @@ TRACKS_A_COMPONENT = 6
 KEPT_SHARE = 2 / 3  # of the components; those in which one person varies most are dropped
 DAMPING_FLOOR = 0.25  # of the mean variance within a person, so that no direction is trusted without limit
 ROUNDS, FOLDS = 8, 5
+AGREEING_ROUNDS = 3  # the last ones, each with other folds
 # Thresholds are in standard deviations of the cosine, after Fisher's transform.
 LINK = 3.3  # of that between two people whom the space was learned from
 SAME_VIDEO, MATCH, MARGIN = 2.7, 3.5, 0.55  # of that with a stranger, which is wider
@@ -42,6 +43,7 @@ def fit_paper_space(sample: Sequence[Tracks]) -> FaceSpace:
 
     people = average_linkage(unit(group_sums(descriptors, tracks)), RAW_SPACE.match)[tracks]
     rng = np.random.default_rng(0)
+    groupings = []
     for _ in range(ROUNDS):
         # Each video is placed by a space that never saw it, or a wrong link would confirm itself.
         held_out, folds = np.zeros_like(white), rng.permutation(videos.max() + 1)[videos] % FOLDS
@@ -51,8 +53,9 @@ def fit_paper_space(sample: Sequence[Tracks]) -> FaceSpace:
             held_out[held] = (white[held] @ axes * gains) @ axes.T
         vectors = unit(group_sums(unit(held_out), tracks))
         people = average_linkage(vectors, np.tanh(LINK * _known_spread(vectors)))[tracks]
+        groupings.append(people)
 
-    axes, gains = _damping(white, people)
+    axes, gains = _damping(white, _agreed(groupings[-AGREEING_ROUNDS:]))
     spread = _stranger_spread(unit(white @ axes * gains))
     if spread > MOST_SPREAD:
         return RAW_SPACE
@@ -77,6 +80,11 @@ def _key_faces(sample: Sequence[Tracks]) -> tuple[Floats, Ints, Ints]:
 
 def _digest(video: Tracks) -> int:
     return zlib.crc32(video.key_vectors.tobytes())
+
+
+def _agreed(groupings: Sequence[Ints]) -> Ints:
+    """Faces stay together only if every grouping joins them: a chance link would erase what tells two people apart."""
+    return np.unique(np.stack(groupings, 1), axis=0, return_inverse=True)[1]
 
 
 def _whitening(centred: Floats, components: int) -> Floats:

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from castlist.models.arrays import unit
+from castlist.models.face import paper_space
 from castlist.models.face.measurements import Tracks
 from castlist.models.face.paper_space import RAW_SPACE, fit_paper_space
+from castlist.models.linkage import average_linkage
 
 DIMENSIONS = 200
 
@@ -38,6 +40,27 @@ def test_new_faces_match_their_own_person_and_hardly_any_stranger(seed):
     assert (gallery @ strangers.T >= space.match).mean() < 0.002
     raw_gallery, raw_again = (RAW_SPACE.embed(world.faces(range(40))) for _ in range(2))
     assert ((raw_gallery * raw_again).sum(1) >= RAW_SPACE.match).mean() < 0.1
+
+
+def test_people_who_are_linked_by_chance_in_the_last_round_stay_apart(monkeypatch):
+    rounds = iter(range(paper_space.ROUNDS + 1))
+
+    def pair_off_at_the_end(vectors, threshold):
+        groups = average_linkage(vectors, threshold)
+        return groups // 2 if next(rounds) == paper_space.ROUNDS else groups
+
+    def wrong_matches():
+        space = fit_paper_space(corpus)
+        matches = space.embed(gallery) @ space.embed(again).T >= space.match
+        assert matches.trace() > 36
+        return matches.sum() - matches.trace()
+
+    world = World(40, 0)
+    corpus, gallery, again = world.corpus(120, known=40), world.faces(range(40)), world.faces(range(40))
+    undisturbed = wrong_matches()
+    monkeypatch.setattr(paper_space, "average_linkage", pair_off_at_the_end)
+    assert wrong_matches() <= undisturbed
+    assert next(rounds, None) is None
 
 
 def test_the_order_of_videos_does_not_matter():
