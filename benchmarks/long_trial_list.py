@@ -17,11 +17,11 @@ from castlist.formats.voxceleb.clip_lists import ClipIndex
 from castlist.formats.voxceleb.trial_lists import read_trials
 from castlist.models.arrays import unit
 from castlist.models.identification.protocol import Clip
-from castlist.models.voice.neural_voices import DIMENSIONS
 from castlist.steps.trial_scores import TrialList, Vectors
 from castlist.transforms.verify import BATCH_CLIPS
 
 TRIALS, CLIPS = 600_000, 150_000
+DIMENSIONS = 192  # as CAM++ has
 
 
 @contextmanager

@@ -1,6 +1,7 @@
-"""Each folder imports only those above it."""
+"""What each folder imports: only the folders above it, and only what exists."""
 
 import ast
+import pkgutil
 import re
 
 import pytest
@@ -29,3 +30,11 @@ def test_a_folder_imports_only_those_above_it(folder):
 @pytest.mark.parametrize("folder", ORDER[: ORDER.index("transforms")])
 def test_only_graphs_and_their_transforms_need_beam(folder):
     assert [name for name in imported(folder) if name.startswith("apache_beam")] == []
+
+
+@pytest.mark.parametrize("folder", ["benchmarks", "scripts"])
+def test_what_scripts_import_from_castlist_exists(folder):
+    names = {name for name in imported(folder) if name.startswith("castlist.")}
+    assert names
+    for name in names:
+        pkgutil.resolve_name(name)
