@@ -48,7 +48,7 @@ def main(folder: Path) -> None:
     trials.write([Clip.at(name) for name in names], pairs)
     with timed(seconds, "loading vectors, scoring and EER"):
         scored = trials.score_vectors("neural", files)
-        curve = trials.counts(scored).curve()
+        curve = trials.summary(scored).counts.curve()
         assert curve is not None
         eer, _ = curve.equal_error()
     with timed(seconds, "writing the table"):

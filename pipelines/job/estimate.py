@@ -7,12 +7,12 @@ from castlist.models.settings import Analysis
 from castlist.steps.survey import Glance, Survey
 
 # For a second of H.264 video, by benchmarks/video_cost.py: see docs/speed.md. bf16 is taken to cost what f32 does.
-SOUND_CORE_S = {"int8": 0.025, "neural": 0.032, "paper": 0.007}
-FACES_CORE_S = {"int8": 0.054, "neural": 0.068, "paper": 0.031}
+SOUND_CORE_S = {"int8": 0.023, "neural": 0.027, "paper": 0.006}
+FACES_CORE_S = {"int8": 0.053, "neural": 0.070, "paper": 0.027}
 MEGAPIXEL_CORE_S = 0.0023  # to decode and scale a million pixels
-SOUND_ENTRY_BYTES = {"neural": 7200, "paper": 5600}
-PICTURE_ENTRY_BYTES = {"neural": 5400, "paper": 6200}
-LATER_STEPS_CORE_S = 0.0018  # for all the steps after AnalyseVideo, by benchmarks/scale.py
+SOUND_ENTRY_BYTES = {"neural": 6900, "paper": 5400}
+PICTURE_ENTRY_BYTES = {"neural": 5200, "paper": 5700}
+LATER_STEPS_CORE_S = 0.0014  # for all the steps after AnalyseVideo, by benchmarks/scale.py
 HOUR_S = 3600
 
 
