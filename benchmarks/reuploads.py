@@ -69,6 +69,7 @@ def main() -> None:
     parser.add_argument("scratch", type=Path)
     parser.add_argument("--videos", type=int, default=40_000)
     args = parser.parse_args()
+    args.scratch.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=args.scratch) as scratch:
         pairs = suspects(Path(scratch), args.videos)
     found: Counter[int | None] = Counter()
