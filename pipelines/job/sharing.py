@@ -36,7 +36,8 @@ class SharedBundles(BundleManager):
 
     def process_bundle(self, inputs: Mapping[str, Any], outputs: Any, *_: Any) -> tuple[Any, list[Any]]:
         if not any(chunk for chunks in inputs.values() for chunk in chunks or ()):
-            return beam_fn_api_pb2.InstructionResponse(), []
+            # Beam keeps this list in its result, and protobuf crashes if Python ends while an empty one is held.
+            return beam_fn_api_pb2.InstructionResponse(process_bundle={"monitoring_infos": [{}]}), []
         if self._workers == 1:
             return super().process_bundle(inputs, outputs, {}, {})
         elements, run = list(self._elements(inputs)), partial(self._run, list(inputs), outputs)

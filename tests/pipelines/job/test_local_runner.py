@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import apache_beam as beam
 import pytest
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner, translations
@@ -30,3 +33,18 @@ def test_a_side_input_is_whole_in_any_order_of_the_stages(readers_first, tmp_pat
 
 def test_beams_own_runner_still_needs_the_fix(readers_first, tmp_path):
     assert side_input_seen(FnApiRunner(), tmp_path) == ["1 of 0", "2 of 0", "3 of 0"]
+
+
+def test_a_script_with_an_empty_stage_has_its_metrics_and_ends_cleanly():
+    script = """
+import apache_beam as beam
+from castlist.beam import LocalRunner
+
+def count(number):
+    beam.metrics.Metrics.counter("mine", "seen").inc()
+
+with beam.Pipeline(LocalRunner()) as pipeline:
+    pipeline | beam.Create([1, 2]) | beam.Filter(count) | beam.Reshuffle() | beam.Map(lambda number: number)
+print([one.committed for one in pipeline.result.metrics().query()["counters"]])
+"""
+    assert subprocess.run([sys.executable, "-c", script], check=True, capture_output=True).stdout.strip() == b"[2]"
